@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-SOURCES := pyproject.toml setup.py $(wildcard fpe_core/*.pyx fpe_core/native/*.pyx fpe_core/c/*)
+SOURCES := pyproject.toml setup.py $(wildcard fpe_core/*.pyx fpe_core/native/*.pyx fpe_core/native/*/*.pyx fpe_core/c/*)
 
 .PHONY: demo test test-spark lint bench dist assure assure-quick clean
 
@@ -19,7 +19,7 @@ test-spark: $(VENV)/built $(VENV)/group-spark
 lint: $(VENV)/built $(VENV)/group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(BIN):$$PATH" cython-lint fpe_core/*.pyx fpe_core/native/*.pyx
+	PATH="$(BIN):$$PATH" cython-lint $(filter %.pyx,$(SOURCES))
 	$(BIN)/mypy
 
 bench: $(VENV)/built $(VENV)/group-bench

@@ -11,12 +11,12 @@ from fpe_core.errors import (
 )
 
 from . import alphabets, blockciphers, formats
-from ._authenticated import AuthenticatedVFPE
 from ._backend import backend_info
+from ._ciphers.authenticated import AuthenticatedVFPE
+from ._ciphers.feistel import BPS, FF1, FF3, FF3_1, FFX
+from ._ciphers.vfpe import VFPE
 from ._config import load_config
-from ._feistel import BPS, FF1, FF3, FF3_1, FFX
 from ._keys import generate_key, load_key
-from ._vfpe import VFPE
 
 __all__ = [
     "BPS",

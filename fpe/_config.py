@@ -12,7 +12,7 @@ from fpe_core.params import Bytes
 from fpe_core.seam import OnInvalid
 
 from . import formats
-from ._feistel import BPS, FF1, FF3, FF3_1, FFX
+from ._ciphers.feistel import BPS, FF1, FF3, FF3_1, FFX
 from ._keyed import Tweakable
 from ._keys import decode_text
 from ._spellings import DateSpelling

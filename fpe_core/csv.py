@@ -1,6 +1,6 @@
 """Finds the chosen cells in UTF-8 CSV, and puts tokens in their places. No other byte changes.
 
-This is the pure backend's scanner. native/csv.pyx is its twin.
+This is the pure backend's scanner. native/files/csv.pyx is its twin.
 """
 
 import re
@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
-Fault: TypeAlias = Literal["", "width", "unclosed quote", "text after quote"]
+Flaw: TypeAlias = Literal["", "width", "unclosed quote", "text after quote"]
 
 _LEADING = re.compile(rb"(?:[ \t]|\xc2\xa0)*+")
 
 
 @dataclass(frozen=True)
-class Layout:
+class Grid:
     delimiter: bytes  # empty for a plain list, which has no quoting either
     width: int  # the cells in a row that is not blank, or zero for any number
     positions: tuple[int, ...]  # of the chosen cells, rising
@@ -37,7 +37,7 @@ class Cell(NamedTuple):
 class Record(NamedTuple):
     cells: list[Cell]
     end: int  # past its line end
-    fault: Fault
+    flaw: Flaw
 
     @property
     def is_blank(self) -> bool:
@@ -45,26 +45,26 @@ class Record(NamedTuple):
 
 
 class Rows:
-    """The whole records at the start of some data, up to the first faulty one. Blank rows do not count."""
+    """The whole records at the start of some data, up to the first flawed one. Blank rows do not count."""
 
-    def __init__(self, data: bytes, layout: Layout, at_end: bool) -> None:
+    def __init__(self, data: bytes, grid: Grid, at_end: bool) -> None:
         self._data = data
         self._cells: list[list[Cell]] = []
         self.used = 0
-        self.fault: Fault = ""
-        for record in read_records(data, layout.delimiter, at_end):
-            chosen = [record.cells[at] if at < len(record.cells) else Cell(0, 0) for at in layout.positions]
-            self.fault = record.fault or ("text after quote" if any(cell.has_tail for cell in chosen) else "")
-            if not self.fault and not record.is_blank and layout.width not in (0, len(record.cells)):
-                self.fault = "width"
-            if self.fault:
+        self.flaw: Flaw = ""
+        for record in read_records(data, grid.delimiter, at_end):
+            chosen = [record.cells[at] if at < len(record.cells) else Cell(0, 0) for at in grid.positions]
+            self.flaw = record.flaw or ("text after quote" if any(cell.has_tail for cell in chosen) else "")
+            if not self.flaw and not record.is_blank and grid.width not in (0, len(record.cells)):
+                self.flaw = "width"
+            if self.flaw:
                 break
             if not record.is_blank:
                 self._cells.append(chosen)
             self.used = record.end
         self.count = len(self._cells)
         self.lines = count_lines(data[: self.used])
-        self.columns = [[row[k].text(data) or None for row in self._cells] for k in range(len(layout.positions))]
+        self.columns = [[row[k].text(data) or None for row in self._cells] for k in range(len(grid.positions))]
 
     def offset(self, row: int, column: int) -> int:
         return self._cells[row][column].start
@@ -91,7 +91,7 @@ def read_records(data: bytes, delimiter: bytes, at_end: bool) -> Iterator[Record
     match_cell, at = _cell_pattern(delimiter).match, 0
     while at < len(data):
         cells: list[Cell] = []
-        fault: Fault = ""
+        flaw: Flaw = ""
         while True:
             found = match_cell(data, at)
             assert found is not None
@@ -99,16 +99,16 @@ def read_records(data: bytes, delimiter: bytes, at_end: bool) -> Iterator[Record
             has_tail = is_quoted and _trim(data, *found.span("rest")) != (at, at)
             cells.append(Cell(*_trim(data, *found.span("quoted" if is_quoted else "rest")), is_quoted, has_tail))
             if is_quoted and not found["close"]:
-                fault = fault or "unclosed quote"
+                flaw = flaw or "unclosed quote"
             elif has_tail and count_lines(found["quoted"]):  # a stray quote may have swallowed whole rows
-                fault = fault or "text after quote"
+                flaw = flaw or "text after quote"
             if not (delimiter and data.startswith(delimiter, at)):
                 break
             at += 1
         if not at_end and data[at : at + 2] in (b"", b"\r"):
             return
         at = min(at + 1 + data.startswith(b"\r\n", at), len(data))
-        yield Record(cells, at, fault)
+        yield Record(cells, at, flaw)
 
 
 @cache

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import repeat
 from typing import Any, AnyStr, Self, SupportsIndex
 
-from .columns.chunk import CellType, Layout
+from .columns.chunk import CellType, Storage
 from .errors import DomainTooSmallError, InvalidAlphabetError, InvalidValueError, in_row
 from .params import MAX_RADIX, MIN_DOMAIN, MIN_SMALL_DOMAIN, require_bool, require_int
 from .tweaks import ANY_TWEAK, TweakRule
@@ -71,7 +71,7 @@ class Domain:
         if cells.is_number:
             raise TypeError(NUMBERS_ARE_NOT_TEXT)
         alphabet = self.require_alphabet(binary=cells.is_binary)
-        if cells.layout in (Layout.NUMPY_BYTES, Layout.NUMPY_UCS4) and "\0" in alphabet:
+        if cells.storage in (Storage.NUMPY_BYTES, Storage.NUMPY_UCS4) and "\0" in alphabet:
             raise InvalidAlphabetError(
                 "NumPy's U and S types drop trailing NUL symbols, and this alphabet has one. "
                 "Pass a list, an object array or a StringDType array."

@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 from .columns.batches import Batches
 from .columns.chunk import ArrowType, CellType, Chunk
-from .csv import Layout, Rows
+from .csv import Grid, Rows
 from .domain import Domain
 from .modes import Mode
 from .tweaks import TweakRule
@@ -126,7 +126,7 @@ class Backend(Hashable, Protocol):
     def format(self, key: bytes, format: AnyDomain, tweak: bytes, /) -> Engine:
         """Takes checked arguments, and the format's own key."""
 
-    def split_csv(self, data: bytes, layout: Layout, at_end: bool, /) -> Rows:
+    def split_csv(self, data: bytes, grid: Grid, at_end: bool, /) -> Rows:
         """Gives Rows, or its compiled twin."""
 
     def blowfish(self, key: bytes, /) -> BlowfishKey: ...

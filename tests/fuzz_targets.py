@@ -18,7 +18,7 @@ import fpe_core
 from fpe import formats
 from fpe.cli import csv_files
 from fpe_core._native import NativeBackend
-from fpe_core.csv import Layout
+from fpe_core.csv import Grid
 from fpe_core.pure import PureBackend
 
 KEY = bytes(range(16))
@@ -218,11 +218,11 @@ def run_command(*arguments):
 def csv(source):
     data = source.spoil(b"".join(source.pick(CSV_PARTS) for _ in range(source.below(40))))
     positions = tuple(sorted({source.below(3), source.below(3)}))
-    layout, at_end = Layout(source.pick([b",", b",", b"\t", b""]), source.below(4), positions), source.below(2)
+    grid, at_end = Grid(source.pick([b",", b",", b"\t", b""]), source.below(4), positions), source.below(2)
     seen = []
-    for rows in (backend.split_csv(data, layout, at_end) for backend in (KERNELS[0], PURE)):
+    for rows in (backend.split_csv(data, grid, at_end) for backend in (KERNELS[0], PURE)):
         tokens = [[cell and (cell[::-1] + '"é')[: len(data) % 7] for cell in column] for column in rows.columns]
-        seen.append((rows.used, rows.count, rows.lines, rows.fault, rows.columns, rows.join(tokens)))
+        seen.append((rows.used, rows.count, rows.lines, rows.flaw, rows.columns, rows.join(tokens)))
         same(rows.join(rows.columns), data[: rows.used])
     same(*seen)
     if source.below(8) != 7:

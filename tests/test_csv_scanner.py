@@ -4,7 +4,7 @@ import io
 import pytest
 
 from fpe_core._native import NativeBackend
-from fpe_core.csv import Layout
+from fpe_core.csv import Grid
 from fpe_core.pure import PureBackend
 
 PIECES = [b",", b",", b";", b'"', b'"', b'""', b"\n", b"\r", b"\r\n", b" ", b"\t", b"a", b"0123456789", b"\0"]
@@ -13,7 +13,7 @@ PIECES += ["é".encode(), "\xa0".encode(), b"\xc2", b"\xa0", b"\xff"]
 
 def seen(rows):
     offsets = [rows.offset(row, k) for k, column in enumerate(rows.columns) for row in range(rows.count) if column[row]]
-    return rows.used, rows.count, rows.lines, rows.fault, rows.columns, offsets
+    return rows.used, rows.count, rows.lines, rows.flaw, rows.columns, offsets
 
 
 def random_table(rng, symbols):
@@ -34,13 +34,13 @@ def test_the_native_scanner_agrees_with_the_pure_one_on_any_bytes(rng):
     for _ in range(10_000):
         data = b"".join(rng.choices(PIECES, k=rng.randrange(30)))
         positions = tuple(sorted(rng.sample(range(3), rng.randint(1, 3))))
-        arguments = data, Layout(rng.choice([b",", b"\t", b""]), rng.choice([0, 0, 3]), positions), rng.random() < 0.5
+        arguments = data, Grid(rng.choice([b",", b"\t", b""]), rng.choice([0, 0, 3]), positions), rng.random() < 0.5
         one, other = native.split_csv(*arguments), pure.split_csv(*arguments)
         assert seen(one) == seen(other), arguments
         tokens = [rng.choice([None, rng.choices([None, "t", 'a"b', "語", "\udcff"], k=one.count)]) for _ in positions]
         assert one.join(tokens) == other.join(tokens), arguments
         assert one.join(one.columns) == data[: one.used], arguments
-        faults.add(one.fault)
+        faults.add(one.flaw)
     assert faults == {"", "width", "unclosed quote", "text after quote"}
 
 
@@ -49,7 +49,7 @@ def test_cells_are_those_of_the_csv_module_before_and_after_a_change(backend, rn
     for _ in range(200):
         table = random_table(rng, 'ab1é😀 ,;|\t"\r\n')
         data = written(rng, table, delimiter)
-        rows = backend.split_csv(data, Layout(delimiter.encode(), 3, (0, 1, 2)), True)
+        rows = backend.split_csv(data, Grid(delimiter.encode(), 3, (0, 1, 2)), True)
         assert [[cell or "" for cell in row] for row in zip(*rows.columns, strict=True)] == table
         assert rows.lines == len(data.splitlines())
         changed = rows.join([None, [cell and cell.upper() for cell in rows.columns[1]], None]).decode()
@@ -58,14 +58,14 @@ def test_cells_are_those_of_the_csv_module_before_and_after_a_change(backend, rn
 
 
 def test_a_cut_at_any_byte_loses_no_cell_and_no_line(backend, rng):
-    layout = Layout(b",", 3, (1,))
+    grid = Grid(b",", 3, (1,))
     for _ in range(15):
         data = written(rng, random_table(rng, 'aé,"\r\n'), ",")
-        whole = backend.split_csv(data, layout, True)
+        whole = backend.split_csv(data, grid, True)
         for cut in range(len(data) + 1):
-            head = backend.split_csv(data[:cut], layout, False)
-            tail = backend.split_csv(data[head.used :], layout, True)
-            assert (head.fault, tail.fault) == ("", "")
+            head = backend.split_csv(data[:cut], grid, False)
+            tail = backend.split_csv(data[head.used :], grid, True)
+            assert (head.flaw, tail.flaw) == ("", "")
             assert (head.columns[0] + tail.columns[0], head.lines + tail.lines) == (whole.columns[0], whole.lines)
 
 
@@ -80,5 +80,5 @@ def test_a_cut_at_any_byte_loses_no_cell_and_no_line(backend, rng):
     ],
 )
 def test_scanning_stops_before_a_faulty_row(backend, row, fault):
-    rows = backend.split_csv(b"a,b\n" + row, Layout(b",", 2, (1,)), True)
-    assert (rows.fault, rows.used, rows.columns) == (fault, 4, [["b"]])
+    rows = backend.split_csv(b"a,b\n" + row, Grid(b",", 2, (1,)), True)
+    assert (rows.flaw, rows.used, rows.columns) == (fault, 4, [["b"]])

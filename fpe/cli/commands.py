@@ -13,9 +13,9 @@ from .._backend import backend_info
 from .._config import parse_toml, read_toml
 from .._keys import generate_key, load_key
 from .csv_files import change_csv
+from .job import Job, make_job
 from .messages import counted, say
 from .output import open_output, print_text, write_key
-from .plan import Plan, make_plan
 from .record import SUFFIX, show_record, verify_record
 
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -62,7 +62,7 @@ def _change_file(options: Namespace) -> None:
         is_parquet = _is_parquet(file, options.input)
         _check_kind(options, is_parquet)
         record = _read_record(options.input, is_parquet)
-        plan = make_plan(options, key, [] if record is None else verify_record(record, key))
+        job = make_job(options, key, [] if record is None else verify_record(record, key))
         named = [getattr(options, name, None) for name in ("key_file", "config", "new_key_file", "new_config")]
         inputs = [file.fileno(), *filter(None, [options.input + SUFFIX, *named])]
         is_private = options.command == "decrypt"
@@ -70,10 +70,10 @@ def _change_file(options: Namespace) -> None:
             if is_parquet:
                 from .parquet_files import change_parquet
 
-                rows = change_parquet(options.input, output, plan)
+                rows = change_parquet(options.input, output, job)
             else:
-                rows = change_csv(file, output, plan, options, (record or {}).get("csv", {}))
-    _summarise(options.command, plan, rows)
+                rows = change_csv(file, output, job, options, (record or {}).get("csv", {}))
+    _summarise(options.command, job, rows)
 
 
 def _open_input(path: str) -> AbstractContextManager[BinaryIO]:
@@ -113,9 +113,9 @@ def _read_record(path: str, is_parquet: bool) -> dict[str, Any] | None:
     return read_toml(path + SUFFIX, path + SUFFIX) if path != "-" and os.path.exists(path + SUFFIX) else None
 
 
-def _summarise(command: str, plan: Plan, rows: int) -> None:
-    say(f"{command.removesuffix('e')}ed {counted(len(plan.changes), 'column')} in {counted(rows, 'row')}.")
-    for change in plan.changes:
+def _summarise(command: str, job: Job, rows: int) -> None:
+    say(f"{command.removesuffix('e')}ed {counted(len(job.changes), 'column')} in {counted(rows, 'row')}.")
+    for change in job.changes:
         if command == "rotate" and not change.old:
             say(f"column {change.name!r} had no old format, so it was taken as plaintext and encrypted.")
         for policy, outcome in [("keep", "kept in clear"), ("null", "blanked")]:

@@ -10,41 +10,45 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, BinaryIO
 
 import fpe_core
-from fpe_core.csv import Layout, Rows, count_lines, read_records
+from fpe_core.csv import Grid, Rows, count_lines, read_records
 from fpe_core.errors import FPEError
 
 from .arguments import DELIMITERS
 from .changes import BadCell
 from .dialect import Header, find_header
 from .encodings import Transcoder, guess_encoding
+from .job import Job, number_of
 from .messages import counted, progress, say
 from .output import Output
-from .plan import Plan, number_of
 from .record import write_record
 
 BLOCK_SIZE = 1 << 18
 LONGEST_RECORD = 1 << 24
 
 
-def change_csv(file: BinaryIO, output: Output, plan: Plan, options: Namespace, recorded: Mapping[str, Any]) -> int:
+def change_csv(file: BinaryIO, output: Output, job: Job, options: Namespace, recorded: Mapping[str, Any]) -> int:
     """`recorded` is what the input's record says of it, if it has one. Returns the number of rows."""
-    dialect = _dialect(file, options, recorded, plan)
+    dialect = _dialect(file, options, recorded, job)
     size = os.fstat(file.fileno()).st_size if options.input != "-" else 0
     with progress(size or None, "B") as advance, ThreadPoolExecutor(1) as thread:
-        job = _Job(Transcoder(file, dialect["encoding"], advance), _Sink(output, thread), plan, dialect["ragged"])
-        header = job.run(dialect["delimiter"], dialect["header_line"])
-    encoding = job.source.encoding or "utf-8"
-    if job.source.is_guess and encoding == "windows-1252":
+        rewrite = _Rewrite(
+            Transcoder(file, dialect["encoding"], advance), _Sink(output, thread), job, dialect["ragged"]
+        )
+        header = rewrite.run(dialect["delimiter"], dialect["header_line"])
+    encoding = rewrite.source.encoding or "utf-8"
+    if rewrite.source.is_guess and encoding == "windows-1252":
         say("the file is not UTF-8, and was read as Windows-1252.")
     if header.widest_above:
         say(f"{counted(header.line - 1, 'line')} above the header stayed as before.")
-    if plan.encrypted and output.takes_record:
+    if job.encrypted and output.takes_record:
         found = {"encoding": encoding, "delimiter": header.delimiter, "header_line": header.line}
-        output.record = write_record(plan.key, plan.encrypted, dialect | found | {"sha256": job.sink.hash.hexdigest()})
-    return job.count
+        output.record = write_record(
+            job.key, job.encrypted, dialect | found | {"sha256": rewrite.sink.hash.hexdigest()}
+        )
+    return rewrite.count
 
 
-def _dialect(file: BinaryIO, options: Namespace, recorded: Mapping[str, Any], plan: Plan) -> dict[str, Any]:
+def _dialect(file: BinaryIO, options: Namespace, recorded: Mapping[str, Any], job: Job) -> dict[str, Any]:
     """A flag comes first, and then the record. None is left to be found."""
     dialect = {name: recorded.get(name) for name in ("encoding", "delimiter", "header_line", "ragged")}
     if recorded:
@@ -53,7 +57,7 @@ def _dialect(file: BinaryIO, options: Namespace, recorded: Mapping[str, Any], pl
         if has_changed:  # it may have been saved in another dialect
             say("warning: the file has changed since its record was written. An edited token will come out wrong.")
             dialect["encoding"] = None
-            if not all(map(number_of, plan.names)):
+            if not all(map(number_of, job.names)):
                 dialect |= {"delimiter": None, "header_line": None}
     if options.header_line is not None and not 0 <= options.header_line < 1 << 31:
         raise FPEError("--header-line counts from 1, and 0 means that there is no header.")
@@ -92,12 +96,12 @@ class _Sink:
         self._file.write(data)
 
 
-class _Job:
-    def __init__(self, source: Transcoder, sink: _Sink, plan: Plan, is_ragged: bool) -> None:
+class _Rewrite:
+    def __init__(self, source: Transcoder, sink: _Sink, job: Job, is_ragged: bool) -> None:
         self.source = source
         self.sink = sink
         self.count = 0
-        self._plan = plan
+        self._job = job
         self._is_ragged = is_ragged
         self._data = b""  # read, but not yet written
         self._line = 1  # on which that starts
@@ -107,21 +111,21 @@ class _Job:
         header = Header("", 0, [""], 0) if delimiter == "" else None
         while header is None:
             self._read_more(max(BLOCK_SIZE, len(self._data)))
-            header = find_header(self._data, self.source.at_end, self._plan.names, delimiter, header_line)
-        positions = self._plan.locate(header.cells)
-        _check_alphabets(self._plan, header.delimiter)
+            header = find_header(self._data, self.source.at_end, self._job.names, delimiter, header_line)
+        positions = self._job.locate(header.cells)
+        _check_alphabets(self._job, header.delimiter)
         width = 0 if self._is_ragged else len(header.cells)
-        layout = Layout(header.delimiter.encode(), width, tuple(sorted(set(positions.values()))))
-        places = {name: layout.positions.index(position) for name, position in positions.items()}
+        grid = Grid(header.delimiter.encode(), width, tuple(sorted(set(positions.values()))))
+        places = {name: grid.positions.index(position) for name, position in positions.items()}
 
         self.sink.write(self.source.mark)
         self._pass_on(self._data[: header.end], header.end, count_lines(self._data[: header.end]))
         while True:
-            rows = fpe_core.backend.split_csv(self._data, layout, self.source.at_end)
+            rows = fpe_core.backend.split_csv(self._data, grid, self.source.at_end)
             self._pass_on(self._change(rows, places), rows.used, rows.lines)
             self.count += rows.count
-            if rows.fault:
-                raise FPEError(f"line {self._line}: {self._explain(rows.fault, layout)}")
+            if rows.flaw:
+                raise FPEError(f"line {self._line}: {self._explain(rows.flaw, grid)}")
             if self.source.at_end:
                 self.sink.wait()
                 return header
@@ -139,7 +143,7 @@ class _Job:
         columns = {name: rows.columns[place] for name, place in places.items()}
         tokens: list[list[str | None] | None] = [None] * len(rows.columns)
         errors = []
-        for change in self._plan.changes:
+        for change in self._job.changes:
             try:
                 tokens[places[change.name]] = change.run(columns[change.name], columns)
             except BadCell as bad:
@@ -167,21 +171,21 @@ class _Job:
         self.sink.write(encoded)
         self._data, self._line = self._data[used:], self._line + lines
 
-    def _explain(self, fault: str, layout: Layout) -> str:
+    def _explain(self, fault: str, grid: Grid) -> str:
         if fault == "unclosed quote":
             return "a quote that opens in this row is never closed. Close it, or double it inside quotes."
         if fault == "text after quote":
             return "text follows a closing quote, so the cell's end is unclear. Quote it all, doubling inner quotes."
-        cells = len(next(read_records(self._data, layout.delimiter, at_end=True)).cells)
+        cells = len(next(read_records(self._data, grid.delimiter, at_end=True)).cells)
         return (
-            f"the row has {counted(cells, 'cell')} where {layout.width} are expected, so a chosen value may be out of "
+            f"the row has {counted(cells, 'cell')} where {grid.width} are expected, so a chosen value may be out of "
             "its column. Correct the row or --delimiter, or pass --ragged to count its cells from the left."
         )
 
 
-def _check_alphabets(plan: Plan, delimiter: str) -> None:
+def _check_alphabets(job: Job, delimiter: str) -> None:
     """Old tokens may start as formulas do, but they too must be found whole in their cells."""
-    for change in plan.changes:
+    for change in job.changes:
         for side in change.sides:
             alphabet = getattr(side.cipher, "alphabet", "")
             has_sign = side is change.new and any(unicodedata.normalize("NFKC", s) in tuple("=+-@") for s in alphabet)

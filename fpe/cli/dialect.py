@@ -9,7 +9,7 @@ from fpe_core.csv import count_lines, read_records
 from fpe_core.errors import FPEError
 
 from .arguments import DELIMITERS
-from .plan import fold, missing_column, number_of
+from .job import fold, missing_column, number_of
 
 _MOST_TITLE_ROWS = 100
 _SEARCHED_SIZE = 1 << 20
@@ -95,7 +95,7 @@ def _choose(found: list[Header]) -> Header:
 def _rows(data: bytes, at_end: bool, delimiter: str, start: int) -> Iterator[Header]:
     line, widest, done, rest = 1 + bool(start), 0, 0, data[start:]
     for record in read_records(rest, delimiter.encode(), at_end):
-        if record.fault:
+        if record.flaw:
             return
         row = Header(delimiter, line, [cell.text(rest) for cell in record.cells], start + record.end, widest)
         yield row

@@ -12,10 +12,10 @@ from fpe_core.errors import FPEError
 
 from .._extras import import_extra
 from .changes import BadCell, Change
+from .job import Job
 from .messages import progress, say
 from .output import Output
 from .parquet_schema import RECORD_KEY, output_schema
-from .plan import Plan
 from .record import write_record
 
 _arrow = import_extra("pyarrow", "arrow")
@@ -34,13 +34,13 @@ def read_record(path: str) -> bytes | None:
     return record
 
 
-def change_parquet(path: str, output: Output, plan: Plan) -> int:
+def change_parquet(path: str, output: Output, job: Job) -> int:
     """Returns the number of rows."""
     with _own_words(), _open(path, _int96_unit(path)) as file:
-        positions = plan.locate(file.schema_arrow.names)
-        record = write_record(plan.key, plan.encrypted) if plan.encrypted and output.takes_record else None
-        changes = {positions[change.name]: change for change in plan.changes}
-        _check_types(plan, {name: file.schema_arrow.field(position).type for name, position in positions.items()})
+        positions = job.locate(file.schema_arrow.names)
+        record = write_record(job.key, job.encrypted) if job.encrypted and output.takes_record else None
+        changes = {positions[change.name]: change for change in job.changes}
+        _check_types(job, {name: file.schema_arrow.field(position).type for name, position in positions.items()})
         schema = output_schema(file.schema_arrow, changes, lambda names: _batches(file, names), record)
         # Reading finds a damaged column chunk. Asked about one first, pyarrow would abort the process.
         batches = _batches(file, None)
@@ -111,11 +111,11 @@ def _batches(file: Any, names: list[str] | None) -> Iterator[Any]:
         yield from file.iter_batches(rows, [number], names, use_threads=False)
 
 
-def _check_types(plan: Plan, types: dict[str, Any]) -> None:
+def _check_types(job: Job, types: dict[str, Any]) -> None:
     for name, kind in types.items():
         if _arrow.types.is_nested(kind) or isinstance(kind, _arrow.BaseExtensionType):
             raise FPEError(f"column {name!r} has the type {kind}. Export it as text, integers or dates.")
-    for change in plan.changes:  # with no rows, only a type can be wrong
+    for change in job.changes:  # with no rows, only a type can be wrong
         _change_column(change, {name: _arrow.nulls(0, kind) for name, kind in types.items()}, types[change.name], 0)
 
 

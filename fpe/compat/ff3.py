@@ -15,7 +15,7 @@ from fpe_core.seam import Engine
 from fpe_core.tweaks import TweakRule
 
 from .. import alphabets
-from .._feistel import ff3_parts
+from .._ciphers.feistel import ff3_parts
 
 __all__ = ["FF3Cipher"]
 

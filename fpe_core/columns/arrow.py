@@ -4,13 +4,13 @@ import ctypes
 from ctypes import POINTER, c_char_p, c_int, c_int64, c_void_p
 from typing import Any
 
-from .chunk import ArrowType, CellType, Chunk, Layout, arrow_cell_type
+from .chunk import ArrowType, CellType, Chunk, Storage, arrow_cell_type
 
 _Release = ctypes.CFUNCTYPE(None, c_void_p)
 _Get = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
 _capsule_pointer = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
 
-_BUFFER_COUNTS = {Layout.OFFSETS: 3, Layout.VIEWS: 3}  # at least; other layouts have two
+_BUFFER_COUNTS = {Storage.OFFSETS: 3, Storage.VIEWS: 3}  # at least; other kinds of storage have two
 
 
 class _Schema(ctypes.Structure):
@@ -122,18 +122,18 @@ def _read_plain(cells: CellType, array: _Array, owner: object) -> Chunk:
     length, offset = array.length, array.offset
     if length < 0 or offset < 0:
         raise inconsistent("its length or offset is negative")
-    if cells.layout is Layout.NULLS or length == 0:
+    if cells.storage is Storage.NULLS or length == 0:
         return Chunk(cells, length, items=0, stride=0)
-    if array.n_buffers < _BUFFER_COUNTS.get(cells.layout, 2) or not array.buffers:
+    if array.n_buffers < _BUFFER_COUNTS.get(cells.storage, 2) or not array.buffers:
         raise inconsistent("a buffer is missing")
     validity, items, *rest = (address or 0 for address in array.buffers[: array.n_buffers])
 
     buffers: tuple[tuple[int, int], ...] = ()
-    if items and cells.layout is Layout.OFFSETS:
+    if items and cells.storage is Storage.OFFSETS:
         # The interface does not give the data's size. The last offset stands for it.
         offset_type = ctypes.c_int32 if cells.width == 4 else c_int64
         buffers = ((rest[0], offset_type.from_address(items + (offset + length) * cells.width).value),)
-    elif cells.layout is Layout.VIEWS and len(rest) > 1:
+    elif cells.storage is Storage.VIEWS and len(rest) > 1:
         *data, sizes = rest
         if not sizes:
             raise inconsistent("a buffer is missing")

@@ -7,7 +7,7 @@ from ctypes import string_at
 from typing import Any
 
 from .batches import Piece
-from .chunk import Chunk, Layout
+from .chunk import Chunk, Storage
 from .numpy import numpy_cells
 
 BROKEN = object()  # stands for a cell that points outside its buffers
@@ -24,14 +24,14 @@ def read_cells(piece: Piece, *, decode: bool) -> Iterator[Any]:
 
 
 def _arrow_cell(chunk: Chunk, row: int, decode: bool) -> Any:
-    layout, width, index = chunk.cells.layout, chunk.cells.width, chunk.offset + row
-    if layout is Layout.NULLS:
+    storage, width, index = chunk.cells.storage, chunk.cells.width, chunk.offset + row
+    if storage is Storage.NULLS:
         return None
     is_null = chunk.validity and not string_at(chunk.validity + index // 8, 1)[0] >> index % 8 & 1
     item = chunk.items + index * chunk.stride
     cell: Any
 
-    if layout is Layout.OFFSETS:  # must hold together even under a null
+    if storage is Storage.OFFSETS:  # must hold together even under a null
         start, stop = struct.unpack("=ii" if width == 4 else "=qq", string_at(item, 2 * width))
         data, size = chunk.buffers[0]
         if not 0 <= start <= stop <= size:
@@ -39,12 +39,12 @@ def _arrow_cell(chunk: Chunk, row: int, decode: bool) -> Any:
         cell = None if is_null else string_at(data + start, stop - start)
     elif is_null:
         return None
-    elif layout is Layout.VIEWS:
+    elif storage is Storage.VIEWS:
         cell = _viewed(chunk, item)
-    elif layout is Layout.FIXED:
+    elif storage is Storage.FIXED:
         cell = string_at(item, width)
     else:
-        cell = int.from_bytes(string_at(item, width), sys.byteorder, signed=layout is Layout.SIGNED)
+        cell = int.from_bytes(string_at(item, width), sys.byteorder, signed=storage is Storage.SIGNED)
 
     if chunk.dictionary is not None:
         return _arrow_cell(chunk.dictionary, cell, decode) if 0 <= cell < chunk.dictionary.length else BROKEN

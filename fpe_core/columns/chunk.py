@@ -8,7 +8,7 @@ from typing import Any
 UNITS_PER_DAY = {"D": 1, "h": 24, "m": 1440, "s": 86_400, "ms": 86_400_000, "us": 864 * 10**8, "ns": 864 * 10**11}
 
 
-class Layout(Enum):
+class Storage(Enum):
     NULLS = auto()
     OFFSETS = auto()  # an item is where a cell starts in the one buffer
     VIEWS = auto()  # an item is an Arrow view into the buffers
@@ -22,14 +22,14 @@ class Layout(Enum):
 
 @dataclass(frozen=True, slots=True)
 class CellType:
-    layout: Layout
+    storage: Storage
     width: int  # of an item, in bytes
     is_text: bool = False
     per_day: int = 0  # if the items are dates: how many units since 1970 make a day
 
     @property
     def is_number(self) -> bool:
-        return self.layout in (Layout.SIGNED, Layout.UNSIGNED)
+        return self.storage in (Storage.SIGNED, Storage.UNSIGNED)
 
     @property
     def is_integer(self) -> bool:
@@ -37,28 +37,28 @@ class CellType:
 
     @property
     def is_binary(self) -> bool:
-        return not (self.is_text or self.is_number or self.layout is Layout.NULLS)
+        return not (self.is_text or self.is_number or self.storage is Storage.NULLS)
 
 
 _ARROW_CELLS = {
-    "n": CellType(Layout.NULLS, 0),
-    "u": CellType(Layout.OFFSETS, 4, is_text=True),
-    "U": CellType(Layout.OFFSETS, 8, is_text=True),
-    "z": CellType(Layout.OFFSETS, 4),
-    "Z": CellType(Layout.OFFSETS, 8),
-    "vu": CellType(Layout.VIEWS, 16, is_text=True),
-    "vz": CellType(Layout.VIEWS, 16),
-    **{code: CellType(Layout.SIGNED, 1 << size) for size, code in enumerate("csil")},
-    **{code: CellType(Layout.UNSIGNED, 1 << size) for size, code in enumerate("CSIL")},
-    "tdD": CellType(Layout.SIGNED, 4, per_day=1),
-    "tdm": CellType(Layout.SIGNED, 8, per_day=UNITS_PER_DAY["ms"]),
-    **{f"ts{unit[0]}:": CellType(Layout.SIGNED, 8, per_day=UNITS_PER_DAY[unit]) for unit in ("s", "ms", "us", "ns")},
+    "n": CellType(Storage.NULLS, 0),
+    "u": CellType(Storage.OFFSETS, 4, is_text=True),
+    "U": CellType(Storage.OFFSETS, 8, is_text=True),
+    "z": CellType(Storage.OFFSETS, 4),
+    "Z": CellType(Storage.OFFSETS, 8),
+    "vu": CellType(Storage.VIEWS, 16, is_text=True),
+    "vz": CellType(Storage.VIEWS, 16),
+    **{code: CellType(Storage.SIGNED, 1 << size) for size, code in enumerate("csil")},
+    **{code: CellType(Storage.UNSIGNED, 1 << size) for size, code in enumerate("CSIL")},
+    "tdD": CellType(Storage.SIGNED, 4, per_day=1),
+    "tdm": CellType(Storage.SIGNED, 8, per_day=UNITS_PER_DAY["ms"]),
+    **{f"ts{unit[0]}:": CellType(Storage.SIGNED, 8, per_day=UNITS_PER_DAY[unit]) for unit in ("s", "ms", "us", "ns")},
 }
 
 
 def arrow_cell_type(arrow_format: str) -> CellType:
     if arrow_format.startswith("w:") and arrow_format[2:].isdecimal():
-        return CellType(Layout.FIXED, int(arrow_format[2:]))
+        return CellType(Storage.FIXED, int(arrow_format[2:]))
     if arrow_format == "+s":
         raise TypeError("a table or a struct is not a column. Pass one column of it, such as table['card'].")
     if arrow_format.startswith("ts") and arrow_format not in _ARROW_CELLS:

@@ -4,29 +4,29 @@ import sys
 from typing import Any
 
 from .batches import OBJECT_BATCH_ROWS, Column, column_of_chunks, column_of_lists
-from .chunk import CellType, Chunk, Layout
+from .chunk import CellType, Chunk, Storage
 
-LAYOUTS = {
-    "S": Layout.NUMPY_BYTES,
-    "U": Layout.NUMPY_UCS4,
-    "T": Layout.NUMPY_STRINGS,
-    "V": Layout.FIXED,
-    "i": Layout.SIGNED,
-    "u": Layout.UNSIGNED,
+STORAGES = {
+    "S": Storage.NUMPY_BYTES,
+    "U": Storage.NUMPY_UCS4,
+    "T": Storage.NUMPY_STRINGS,
+    "V": Storage.FIXED,
+    "i": Storage.SIGNED,
+    "u": Storage.UNSIGNED,
 }
 
 
 def describe_numpy(array: Any) -> Chunk | None:
     """None for an array that only NumPy itself can read."""
     dtype = array.dtype
-    if dtype.kind not in LAYOUTS or not dtype.isnative or not array.flags.aligned:
+    if dtype.kind not in STORAGES or not dtype.isnative or not array.flags.aligned:
         return None
     if dtype.kind == "T":
         # The native backend calls NumPy 2's string functions. A text sentinel marks nulls by equality.
         knows_functions = sys.modules["numpy"].__version__.startswith("2.")
         if not knows_functions or isinstance(getattr(dtype, "na_object", None), str):
             return None
-    cells = CellType(LAYOUTS[dtype.kind], dtype.itemsize, is_text=dtype.kind in "UT")
+    cells = CellType(STORAGES[dtype.kind], dtype.itemsize, is_text=dtype.kind in "UT")
     return Chunk(cells, len(array), array.ctypes.data, array.strides[0], owner=array, is_numpy=True)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from ..columns.chunk import CellType, Layout
+from ..columns.chunk import CellType, Storage
 from ..errors import DomainTooSmallError, FPEError, InvalidValueError, in_row
 from ..tweaks import ANY_TWEAK
 from .ranks import Ranked
@@ -34,12 +34,12 @@ class Range:
         return self
 
     def for_cells(self, cells: CellType) -> "RangeOfItems | Self":
-        if cells.layout is Layout.NULLS:
+        if cells.storage is Storage.NULLS:
             return self
         if not cells.is_number or bool(cells.per_day) != (self.name == "date"):
             raise TypeError(f"this format needs a column of {self._COLUMN}. Convert the column first.")
         bits = 8 * cells.width
-        least = -(1 << bits - 1) if cells.layout is Layout.SIGNED else 0
+        least = -(1 << bits - 1) if cells.storage is Storage.SIGNED else 0
         self._require_room(Scalar(0, int, cells.per_day or 1, least + bool(cells.per_day), least + (1 << bits) - 1))
         return RangeOfItems(self, cells)
 

@@ -30,8 +30,8 @@ cdef class NativeBackend:
         engine.set_up(self.chosen, key, format, tweak)
         return engine
 
-    def split_csv(self, data, layout, at_end, /):
-        return CsvRows(data, layout, at_end)
+    def split_csv(self, data, grid, at_end, /):
+        return CsvRows(data, grid, at_end)
 
     def blowfish(self, key, /):
         return BlowfishKey(key)

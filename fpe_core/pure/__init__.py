@@ -1,6 +1,6 @@
 """The pure-Python backend, on pycryptodome's AES."""
 
-from ..csv import Layout, Rows
+from ..csv import Grid, Rows
 from ..domain import Domain
 from ..modes import Mode
 from ..seam import AnyDomain
@@ -20,8 +20,8 @@ class PureBackend:
     def format(self, key: bytes, format: AnyDomain, tweak: bytes) -> PureFormat:
         return PureFormat(key, format, tweak)
 
-    def split_csv(self, data: bytes, layout: Layout, at_end: bool) -> Rows:
-        return Rows(data, layout, at_end)
+    def split_csv(self, data: bytes, grid: Grid, at_end: bool) -> Rows:
+        return Rows(data, grid, at_end)
 
     def blowfish(self, key: bytes) -> Blowfish:
         return Blowfish(key)

@@ -5,7 +5,7 @@ release callback may run while an exception is pending. So this needs pyarrow.
 from collections.abc import Iterable
 from typing import Any
 
-from ..columns.chunk import Layout, check_fits_offsets
+from ..columns.chunk import Storage, check_fits_offsets
 from ..seam import ArrowTarget
 
 _TYPE_NAMES = {
@@ -84,7 +84,7 @@ class ArrowBuilder:
         return self._arrow.array(cells, storage).view(self._arrow_type(self._type.format))
 
     def _check_size(self, sizes: Iterable[int]) -> None:
-        if self._type.cells.layout is Layout.OFFSETS:
+        if self._type.cells.storage is Storage.OFFSETS:
             check_fits_offsets(sum(sizes), self._type.cells.width)
 
     def _arrow_type(self, arrow_format: str) -> Any:

@@ -12,22 +12,22 @@ FAULTS = {
         "return v_sub64_if_fits(r, c->m);\n}\n\n/* (y + a)",
     ),
     "a division's rare correction dropped": (
-        "native/words.pyx",
+        "native/arithmetic/words.pyx",
         "under = ~fpe_mask_below(rest, divisor.scaled)",
         "under = 0",
     ),
     "the halves swapped in a column": (
-        "native/symbols.pyx",
-        "half, left = tile.halves[side], shape.lengths[side]",
-        "half, left = tile.halves[side ^ (shape.lengths[0] == shape.lengths[1])], shape.lengths[side]",
+        "native/modes/symbols.pyx",
+        "half, left = tile.halves[side], split.lengths[side]",
+        "half, left = tile.halves[side ^ (split.lengths[0] == split.lengths[1])], split.lengths[side]",
     ),
     "a carry missed between limbs": (
-        "native/limbs.pyx",
+        "native/arithmetic/limbs.pyx",
         "carry = (part < left) | (part + carry < part)",
         "carry = part < left",
     ),
     "a carry missed in VFPE's counter": (
-        "native/vfpe.pyx",
+        "native/modes/vfpe.pyx",
         "counter_hi[lane] += counter_lo[lane] == 0",
         "pass",
     ),

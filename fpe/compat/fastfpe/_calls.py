@@ -9,7 +9,7 @@ from fpe_core.modes import Mode, numerals_in
 from fpe_core.params import FF1_MAX_LENGTH
 from fpe_core.seam import Backend
 
-from ..._feistel import FF3_1_TWEAK, ff3_parts
+from ..._ciphers.feistel import FF3_1_TWEAK, ff3_parts
 
 
 def crypt(is_ff1: bool, key: str, tweak: str, alphabet: str, value: str, decrypt: bool) -> str:

@@ -136,7 +136,7 @@ cdef class DictionaryWriter(HoldingWriter):
         return 0
 
     cdef ArrowResult finish(self):
-        """Passes the distinct tokens through the writer for their layout."""
+        """Passes the distinct tokens through the writer for their storage."""
         cdef ArrowWriter writer = plain_arrow_writer(ArrowType(self.arrow_type.format))
         cdef const int64_t* starts = self.tokens.starts
         cdef int64_t sizes[BLOCK_ROWS]

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from fpe_core.columns.batches import Column, column_of_chunks
-from fpe_core.columns.chunk import UNITS_PER_DAY, CellType, Chunk, Layout
-from fpe_core.columns.numpy import LAYOUTS, column_of_numpy, describe_numpy, store_in_numpy
+from fpe_core.columns.chunk import UNITS_PER_DAY, CellType, Chunk, Storage
+from fpe_core.columns.numpy import STORAGES, column_of_numpy, describe_numpy, store_in_numpy
 from fpe_core.seam import AnyDomain, ColumnJob, ListTarget, NumpyTarget
 
 from .values import Values
@@ -37,7 +37,7 @@ def open_values(values: Any, domain: AnyDomain, makes_nulls: bool) -> Values:
         return opened._replace(wrap=lambda job: _fill_nulls(opened.wrap(job), dtype, makes_nulls))
     if dtype.kind not in "USTO":
         raise unsupported(dtype.name)
-    cells = None if dtype.kind == "O" else CellType(LAYOUTS[dtype.kind], dtype.itemsize, is_text=dtype.kind != "S")
+    cells = None if dtype.kind == "O" else CellType(STORAGES[dtype.kind], dtype.itemsize, is_text=dtype.kind != "S")
     parser = domain.for_cells(cells) if cells else domain.for_objects()
     if makes_nulls and dtype.kind in "US":
         dtype = numpy.dtype(object)
@@ -90,7 +90,7 @@ def _describe_numbers(numbers: Numbers) -> Chunk:
             raise TypeError(f"a column of {dtype.name} does not count days. Convert it to datetime64[D].")
         per_day = UNITS_PER_DAY[unit]
     items = numbers.items.astype(dtype.newbyteorder("="), copy=False)
-    cells = CellType(Layout.UNSIGNED if dtype.kind == "u" else Layout.SIGNED, dtype.itemsize, per_day=per_day)
+    cells = CellType(Storage.UNSIGNED if dtype.kind == "u" else Storage.SIGNED, dtype.itemsize, per_day=per_day)
     bitmap = numpy.packbits(~numbers.nulls, bitorder="little") if numbers.nulls.any() else None
     validity = 0 if bitmap is None else bitmap.ctypes.data
     return Chunk(cells, len(items), items.ctypes.data, items.strides[0], validity=validity, owner=(items, bitmap))

@@ -13,10 +13,10 @@ from fpe_core.params import MAX_LENGTH, Bytes, require_int
 from fpe_core.seam import CipherEngine, OnInvalid
 from fpe_core.tweaks import TweakRule
 
-from . import alphabets
-from ._columns import crypt_column
-from ._keyed import Keyed
-from ._symbols import OverAlphabet, describe
+from .. import alphabets
+from .._columns import crypt_column
+from .._keyed import Keyed
+from .symbols import OverAlphabet, describe
 
 
 class Stream(Keyed, OverAlphabet):

@@ -118,46 +118,46 @@ cdef int walk_tile(const Aes* aes, Workspace* space, Walk** waiting, bint decryp
     cdef const uint8_t* tweak_data[TILE_LANES]
     cdef int64_t tweak_sizes[TILE_LANES]
     cdef Tweaks tweaks = Tweaks(&tweak_data[0], &tweak_sizes[0], True)
-    cdef Shape shape
+    cdef Split split
     cdef Tile tile
     cdef int k, lane, left, count = 0, bits = waiting[0].bits
     cdef int64_t work = 0
-    plan_ff1(&shape, aes, &binary, bits, waiting[0].next != NULL, &space.moduli)
-    while waiting[0] != NULL and waiting[0].bits == bits and count < shape.most_lanes:
+    split_for_ff1(&split, aes, &binary, bits, waiting[0].next != NULL, &space.moduli)
+    while waiting[0] != NULL and waiting[0].bits == bits and count < split.most_lanes:
         walks[count], waiting[0] = waiting[0], waiting[0].next
         tweak_data[count], tweak_sizes[count] = walks[count].tweak, walks[count].tweak_size
         work += tweak_sizes[count]
         count += 1
-    open_tile(&tile, &shape, count, space)
-    set_ff1_tweaks(aes, &tile, &shape, 2, &tweaks)
+    open_tile(&tile, &split, count, space)
+    set_ff1_tweaks(aes, &tile, &split, 2, &tweaks)
     for lane in range(count):
-        take_bits(tile.halves[0] + lane * shape.stride, walks[lane].number, shape.lengths[1], shape.lengths[0])
-        take_bits(tile.halves[1] + lane * shape.stride, walks[lane].number, 0, shape.lengths[1])
+        take_bits(tile.halves[0] + lane * split.stride, walks[lane].number, split.lengths[1], split.lengths[0])
+        take_bits(tile.halves[1] + lane * split.stride, walks[lane].number, 0, split.lengths[1])
     while tile.count:
-        run_ff1(aes, &tile, &shape, decrypt)
+        run_ff1(aes, &tile, &split, decrypt)
         work += tile.count * bits
         left = 0
         for lane in range(tile.count):
-            if not read_number(&tile, &shape, lane, walks[lane]):
+            if not read_number(&tile, &split, lane, walks[lane]):
                 walks[left] = walks[lane]
                 tile.base_hi[left], tile.base_lo[left] = tile.base_hi[lane], tile.base_lo[lane]
-                for k in range(shape.stride):
-                    tile.halves[0][left * shape.stride + k] = tile.halves[0][lane * shape.stride + k]
-                    tile.halves[1][left * shape.stride + k] = tile.halves[1][lane * shape.stride + k]
+                for k in range(split.stride):
+                    tile.halves[0][left * split.stride + k] = tile.halves[0][lane * split.stride + k]
+                    tile.halves[1][left * split.stride + k] = tile.halves[1][lane * split.stride + k]
                 left += 1
         tile.count = left
     return count_work(&space.watch, work)
 
 
-cdef inline bint read_number(const Tile* tile, const Shape* shape, int lane, Walk* walk) noexcept nogil:
+cdef inline bint read_number(const Tile* tile, const Split* split, int lane, Walk* walk) noexcept nogil:
     """Says whether it is in its domain."""
     cdef int k, top = walk.bits // 64
     if top == 0:
-        walk.number[0] = tile.halves[0][lane] << shape.lengths[1] | tile.halves[1][lane]
+        walk.number[0] = tile.halves[0][lane] << split.lengths[1] | tile.halves[1][lane]
         return walk.number[0] <= walk.largest[0]
     clear_limbs(walk.number, top + 2)
-    put_bits(walk.number, tile.halves[0] + lane * shape.stride, shape.lengths[1], shape.lengths[0])
-    put_bits(walk.number, tile.halves[1] + lane * shape.stride, 0, shape.lengths[1])
+    put_bits(walk.number, tile.halves[0] + lane * split.stride, split.lengths[1], split.lengths[0])
+    put_bits(walk.number, tile.halves[1] + lane * split.stride, 0, split.lengths[1])
     for k in range(top, 0, -1):
         if walk.number[k] != walk.largest[k]:
             return walk.number[k] < walk.largest[k]
@@ -203,20 +203,20 @@ cdef int sort_domain(const Aes* aes, Workspace* space, const Walk* walk, bint de
     cdef uint16_t starts[(1 << SORTED_BITS) + 1]
     cdef const uint8_t* tweak = walk.tweak
     cdef Tweaks tweaks = Tweaks(&tweak, &walk.tweak_size, False)
-    cdef Shape shape
+    cdef Split split
     cdef Tile tile
     cdef int i, at, x = 0, size = <int>walk.largest[0] + 1, shift = fewest_bits + SORTED_BITS - walk.bits
     cdef uint32_t output
-    plan_ff1(&shape, aes, &binary, fewest_bits, True, NULL)
-    open_tile(&tile, &shape, min(size, <int>TILE_LANES), space)
-    set_ff1_tweaks(aes, &tile, &shape, 2, &tweaks)
+    split_for_ff1(&split, aes, &binary, fewest_bits, True, NULL)
+    open_tile(&tile, &split, min(size, <int>TILE_LANES), space)
+    set_ff1_tweaks(aes, &tile, &split, 2, &tweaks)
     while x < size:
         tile.count = min(size - x, <int>TILE_LANES)
         for i in range(tile.count):
             tile.halves[0][i], tile.halves[1][i] = 0, x + i
-        run_ff1(aes, &tile, &shape, False)
+        run_ff1(aes, &tile, &split, False)
         for i in range(tile.count):
-            outputs[x] = <uint32_t>((tile.halves[0][i] << shape.lengths[1] | tile.halves[1][i]) << SORTED_BITS | x)
+            outputs[x] = <uint32_t>((tile.halves[0][i] << split.lengths[1] | tile.halves[1][i]) << SORTED_BITS | x)
             x += 1
 
     # The outputs are uniform, so buckets by their top bits leave little for an insertion sort to do.

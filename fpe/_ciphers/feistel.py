@@ -12,9 +12,9 @@ from fpe_core.params import FF1_MAX_LENGTH, MAX_LENGTH, Bytes
 from fpe_core.seam import CipherEngine
 from fpe_core.tweaks import ANY_TWEAK, TweakRule
 
-from . import alphabets
-from ._keyed import Tweak, Tweakable
-from ._symbols import OverAlphabet, describe
+from .. import alphabets
+from .._keyed import Tweak, Tweakable
+from .symbols import OverAlphabet, describe
 
 FF3_TWEAK = TweakRule(sizes=(8,), advice="A tweak of 7 bytes belongs to FF3_1, and FF1 takes any size.")
 FF3_1_TWEAK = TweakRule(sizes=(7,), advice="A tweak of 8 bytes belongs to FF3, and FF1 takes any size.")

@@ -39,29 +39,29 @@ cdef int set_cipher(Cipher* cipher, const fpe_kernel* kernel, mode, domain) exce
     return 0
 
 
-cdef inline int plan_feistel(
-    Shape* shape, const Cipher* cipher, const Key* key, int n, bint for_lanes, Scratch* scratch
+cdef inline int split_for_mode(
+    Split* split, const Cipher* cipher, const Key* key, int n, bint for_lanes, Scratch* scratch
 ) except -1 nogil:
     if cipher.mode == FF1:
-        return plan_ff1(shape, &key.aes, &cipher.radix, n, for_lanes, scratch)
-    return plan_bps(shape, key, &cipher.radix, n, for_lanes, scratch)
+        return split_for_ff1(split, &key.aes, &cipher.radix, n, for_lanes, scratch)
+    return split_for_bps(split, key, &cipher.radix, n, for_lanes, scratch)
 
 
 cdef inline void set_tweaks(
-    const Cipher* cipher, const Key* key, Tile* tile, const Shape* shape, const Tweaks* tweaks
+    const Cipher* cipher, const Key* key, Tile* tile, const Split* split, const Tweaks* tweaks
 ) noexcept nogil:
     if cipher.mode == FF1:
-        set_ff1_tweaks(&key.aes, tile, shape, cipher.radix.value, tweaks)
+        set_ff1_tweaks(&key.aes, tile, split, cipher.radix.value, tweaks)
     else:
         set_bps_tweaks(tile, tweaks)
 
 
 cdef inline int run_feistel(
-    const Cipher* cipher, const Key* key, Tile* tile, const Shape* shape, bint decrypt
+    const Cipher* cipher, const Key* key, Tile* tile, const Split* split, bint decrypt
 ) except -1 nogil:
     if cipher.mode != FF1:
-        return run_bps(key, tile, shape, 0, decrypt)
-    run_ff1(&key.aes, tile, shape, decrypt)
+        return run_bps(key, tile, split, 0, decrypt)
+    run_ff1(&key.aes, tile, split, decrypt)
     return 0
 
 
@@ -79,17 +79,17 @@ cdef int crypt_one(
     const Cipher* cipher, const Key* key, Workspace* space,
     uint16_t* numerals, int n, const uint8_t* tweak, int64_t tweak_size, bint decrypt,
 ) except -1 nogil:
-    cdef Shape shape
+    cdef Split split
     cdef Tile tile
     cdef Tweaks tweaks = Tweaks(&tweak, &tweak_size, False)
     if n > cipher.max_halved:
         return crypt_unhalved(cipher, key, space, numerals, n, 1, &tweaks, decrypt)
-    plan_feistel(&shape, cipher, key, n, False, &space.moduli)
-    open_tile(&tile, &shape, 1, space)
-    set_tweaks(cipher, key, &tile, &shape, &tweaks)
-    load_numerals(&tile, &shape, &cipher.radix, 0, numerals)
-    run_feistel(cipher, key, &tile, &shape, decrypt)
-    return store_numerals(&tile, &shape, &cipher.radix, 0, numerals)
+    split_for_mode(&split, cipher, key, n, False, &space.moduli)
+    open_tile(&tile, &split, 1, space)
+    set_tweaks(cipher, key, &tile, &split, &tweaks)
+    load_numerals(&tile, &split, &cipher.radix, 0, numerals)
+    run_feistel(cipher, key, &tile, &split, decrypt)
+    return store_numerals(&tile, &split, &cipher.radix, 0, numerals)
 
 
 cdef inline bint is_short(const Cipher* cipher, const Key* key, Py_ssize_t n) noexcept nogil:
@@ -104,18 +104,18 @@ cdef inline bint crypt_short(
     cdef const Alphabet* alphabet = &cipher.alphabet
     cdef uint64_t radix = cipher.radix.value
     cdef uint64_t halves[2]
-    cdef Shape shape
+    cdef Split split
     cdef int side, u = n // 2, step = 1 if cipher.mode == FF1 else -1, first = 0 if cipher.mode == FF1 else n - 1
     if not (
         ascii_to_word(alphabet, radix, text + first, step, u, &halves[0])
         & ascii_to_word(alphabet, radix, text + first + u * step, step, n - u, &halves[1])
     ):
         return False
-    plan_feistel(&shape, cipher, key, n, False, NULL)
+    split_for_mode(&split, cipher, key, n, False, NULL)
     if cipher.mode == FF1:
-        run_ff1_on_words(&key.aes, &shape, radix, tweak, tweak_size, halves, decrypt)
+        run_ff1_on_words(&key.aes, &split, radix, tweak, tweak_size, halves, decrypt)
     else:
-        run_bps_on_words(&key.aes, &shape, tweak, tweak_size, halves, decrypt)
+        run_bps_on_words(&key.aes, &split, tweak, tweak_size, halves, decrypt)
     for side in range(2):
-        word_to_ascii(alphabet, &cipher.radix, halves[side], shape.lengths[side], token + first + side * u * step, step)
+        word_to_ascii(alphabet, &cipher.radix, halves[side], split.lengths[side], token + first + side * u * step, step)
     return True

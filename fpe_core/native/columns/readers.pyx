@@ -8,7 +8,7 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, u
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from fpe_core.columns.chunk import Layout
+from fpe_core.columns.chunk import Storage
 from fpe_core.errors import InvalidTweakError
 from fpe_core.tweaks import ANY_TWEAK
 
@@ -327,7 +327,7 @@ cdef class IntegerReader(ChunkReader):
     cdef bint is_signed
 
     def __cinit__(self, chunk, *_):
-        self.is_signed = chunk.cells.layout is Layout.SIGNED
+        self.is_signed = chunk.cells.storage is Storage.SIGNED
         self.room_per_cell = DECIMAL_SIZE
 
     @cython.final

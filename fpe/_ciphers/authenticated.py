@@ -8,8 +8,8 @@ from fpe_core.errors import AuthenticationError, InvalidAlphabetError
 from fpe_core.modes import Mode
 from fpe_core.params import Bytes, require_bytes
 
-from ._keys import join_fields
-from ._vfpe import Stream
+from .._keys import join_fields
+from .vfpe import Stream
 
 _VERSION = "fpe-toolkit authenticated vfpe 1"
 

@@ -17,7 +17,7 @@ LIST_COLUMN = "#1"  # what a plain list's values are called
 
 
 @dataclass(repr=False)
-class Plan:
+class Job:
     changes: list[Change]
     untouched: list[ColumnSpec]  # encrypted before, and still
     key: bytes  # of the output's tokens
@@ -53,7 +53,7 @@ class Plan:
         return [*self.untouched, *(side.spec for change in self.changes for side in change.sides)]
 
 
-def make_plan(options: Namespace, key: bytes, recorded: list[ColumnSpec]) -> Plan:
+def make_job(options: Namespace, key: bytes, recorded: list[ColumnSpec]) -> Job:
     defaults = {name: value for name in SHARED if (value := getattr(options, name))}
     chosen = _read_specs(options.column, options.config, defaults)
     if options.format is not None:
@@ -64,7 +64,7 @@ def make_plan(options: Namespace, key: bytes, recorded: list[ColumnSpec]) -> Pla
         cause = "no column is chosen" if options.command == "encrypt" else "the input has no record of how it was made"
         raise FPEError(f"{cause}. Give --column NAME=FORMAT, --config FILE, or --format FORMAT for a plain list.")
     if options.command == "encrypt":
-        return Plan([Change(spec.name, None, Side(spec, key)) for spec in chosen], recorded, key)
+        return Job([Change(spec.name, None, Side(spec, key)) for spec in chosen], recorded, key)
 
     old = [_as_recorded(spec, recorded) for spec in chosen] if recorded and chosen else chosen or recorded
     # Flags beat a record. They are only defaults for a config, but for on_invalid: its tokens are already made.
@@ -77,7 +77,7 @@ def make_plan(options: Namespace, key: bytes, recorded: list[ColumnSpec]) -> Pla
 
     if options.command == "decrypt":
         rest = [spec for spec in recorded if spec not in old]
-        return Plan([Change(spec.name, reader(spec), None) for spec in old], rest, key)
+        return Job([Change(spec.name, reader(spec), None) for spec in old], rest, key)
 
     new_key = key if options.new_key_file is None else load_key(options.new_key_file)
     new = {fold(spec.name): spec for spec in _read_specs(options.new_column, options.new_config, defaults)}
@@ -87,7 +87,7 @@ def make_plan(options: Namespace, key: bytes, recorded: list[ColumnSpec]) -> Pla
     for spec in recorded or old:
         new_spec = new.pop(fold(spec.name), _with_settings(spec, overrides))
         changes.append(Change(spec.name, reader(spec), Side(new_spec, new_key)))
-    return Plan(changes + [Change(spec.name, None, Side(spec, new_key)) for spec in new.values()], [], new_key)
+    return Job(changes + [Change(spec.name, None, Side(spec, new_key)) for spec in new.values()], [], new_key)
 
 
 def fold(name: str) -> str:

@@ -7,14 +7,14 @@ cdef enum:
     BPS_LIMBS = MOST_BLOCK_WORDS + 3  # at least the stride
 
 
-cdef inline int plan_bps(
-    Shape* shape, const Key* key, const Radix* radix, int n, bint for_lanes, Scratch* scratch
+cdef inline int split_for_bps(
+    Split* split, const Key* key, const Radix* radix, int n, bint for_lanes, Scratch* scratch
 ) except -1 nogil:
-    plan_halves(shape, radix, n, scratch)
-    shape.is_reversed, shape.blocks = True, (key.words + 1) // 2
+    set_halves(split, radix, n, scratch)
+    split.is_reversed, split.blocks = True, (key.words + 1) // 2
     # A half, one more word of y, and a zero limb.
-    cdef int stride = limbs_for(radix, shape.lengths[1]) + 2 if shape.is_long else 1
-    plan_lanes(shape, stride, for_lanes and key.kind == AES_KEY and key.aes.kernel.round != NULL)
+    cdef int stride = limbs_for(radix, split.lengths[1]) + 2 if split.is_long else 1
+    set_lanes(split, stride, for_lanes and key.kind == AES_KEY and key.aes.kernel.round != NULL)
     return 0
 
 
@@ -35,7 +35,7 @@ cdef inline void set_bps_tweaks(Tile* tile, const Tweaks* tweaks) noexcept nogil
 
 
 cdef inline void run_bps_on_words(
-    const Aes* aes, const Shape* shape, const uint8_t* tweak, int64_t size, uint64_t* halves, bint decrypt
+    const Aes* aes, const Split* split, const uint8_t* tweak, int64_t size, uint64_t* halves, bint decrypt
 ) noexcept nogil:
     """One value whose halves are words, in registers."""
     cdef int step, side = not decrypt
@@ -44,7 +44,7 @@ cdef inline void run_bps_on_words(
     for step in range(8):
         i = 7 - step if decrypt else step
         y = encrypt_block(aes, fpe_swap64(source), fpe_swap64(((both >> 32 if i % 2 else both) ^ i) << 32))
-        target = shift_word(shape.moduli[1 - i % 2], target, fpe_swap64(y.lo), fpe_swap64(y.hi), decrypt)
+        target = shift_word(split.moduli[1 - i % 2], target, fpe_swap64(y.lo), fpe_swap64(y.hi), decrypt)
         target, source = source, target
     halves[side], halves[1 - side] = target, source
 
@@ -58,7 +58,7 @@ cdef inline uint64_t shift_word(
     return add_modulo(m, y_high, y_low, a)
 
 
-cdef int run_bps(const Key* key, Tile* tile, const Shape* shape, uint64_t piece, bint decrypt) except -1 nogil:
+cdef int run_bps(const Key* key, Tile* tile, const Split* split, uint64_t piece, bint decrypt) except -1 nogil:
     cdef int step, side, pitch = whole_groups(tile.count)
     cdef uint64_t i
     cdef fpe_round lanes
@@ -68,21 +68,21 @@ cdef int run_bps(const Key* key, Tile* tile, const Shape* shape, uint64_t piece,
         side = 1 - i % 2
         lanes.base_lo, lanes.marker_lo = tile.base_lo if side else tile.base_hi, (piece << 16 ^ i) << 32
         fetch_ahead(tile)
-        if shape.on_lanes:
-            lanes.kind = FPE_BPS_NARROW if shape.moduli[side].bits <= FPE_BPS_NARROW_BITS else FPE_BPS_WIDE
-            lane_round(&key.aes, tile, shape, &lanes, side, decrypt)
+        if split.on_lanes:
+            lanes.kind = FPE_BPS_NARROW if split.moduli[side].bits <= FPE_BPS_NARROW_BITS else FPE_BPS_WIDE
+            lane_round(&key.aes, tile, split, &lanes, side, decrypt)
         else:
-            make_bps_blocks(tile, shape, key.words, pitch, 1 - side, lanes.base_lo, lanes.marker_lo)
+            make_bps_blocks(tile, split, key.words, pitch, 1 - side, lanes.base_lo, lanes.marker_lo)
             encrypt_words(key, tile.hi, pitch, tile.count)
-            add_bps_outputs(tile, shape, key.words, pitch, side, decrypt)
+            add_bps_outputs(tile, split, key.words, pitch, side, decrypt)
     return 0
 
 
 cdef inline void make_bps_blocks(
-    Tile* tile, const Shape* shape, int words, int pitch, int side, const uint64_t* bases, uint64_t marker
+    Tile* tile, const Split* split, int words, int pitch, int side, const uint64_t* bases, uint64_t marker
 ) noexcept nogil:
     """The mask drops bits only from fastfpe's over-long FF3-1 values."""
-    cdef int k, lane, stride = shape.stride
+    cdef int k, lane, stride = split.stride
     cdef uint64_t limb
     for k in range(words):
         for lane in range(tile.count):
@@ -93,23 +93,23 @@ cdef inline void make_bps_blocks(
 
 
 cdef inline void add_bps_outputs(
-    Tile* tile, const Shape* shape, int words, int pitch, int side, bint subtract
+    Tile* tile, const Split* split, int words, int pitch, int side, bint subtract
 ) noexcept nogil:
     cdef uint64_t y[BPS_LIMBS]
     cdef uint64_t* half
     cdef int k, lane
     for lane in range(tile.count):
-        half = tile.halves[side] + lane * shape.stride
+        half = tile.halves[side] + lane * split.stride
         for k in range(BPS_LIMBS):
             y[k] = fpe_swap64(tile.hi[k * pitch + lane]) if k < words else 0
-        if shape.is_long:
+        if split.is_long:
             if words > 2:
-                reduce_by_words(&shape.long_moduli[side], y, words, shape.stride - 1)
-            add_modulo_long(&shape.long_moduli[side], half, y, shape.stride - 1, 128, subtract)
+                reduce_by_words(&split.long_moduli[side], y, words, split.stride - 1)
+            add_modulo_long(&split.long_moduli[side], half, y, split.stride - 1, 128, subtract)
         else:
             for k in range(words - 2, 0, -1):
-                y[k] = add_modulo(shape.moduli[side], y[k + 1], y[k], 0)
-            half[0] = shift_word(shape.moduli[side], half[0], y[1], y[0], subtract)
+                y[k] = add_modulo(split.moduli[side], y[k + 1], y[k], 0)
+            half[0] = shift_word(split.moduli[side], half[0], y[1], y[0], subtract)
 
 
 cdef void reduce_by_words(const LongModulus* m, uint64_t* y, int words, int count) noexcept nogil:
@@ -134,10 +134,10 @@ cdef int run_chained_bps(
     """`count` values of n numerals, end to end, in pieces of `size` < n."""
     cdef int step, j, lane, end, pieces = (n + size - 1) // size
     cdef uint16_t* row
-    cdef Shape shape
+    cdef Split split
     cdef Tile tile
-    plan_bps(&shape, key, radix, size, False, &space.moduli)
-    open_tile(&tile, &shape, count, space)
+    split_for_bps(&split, key, radix, size, False, &space.moduli)
+    open_tile(&tile, &split, count, space)
     set_bps_tweaks(&tile, tweaks)
     for step in range(pieces):
         j = pieces - 1 - step if decrypt else step
@@ -146,11 +146,11 @@ cdef int run_chained_bps(
             row = numerals + lane * n
             if j and not decrypt:
                 chain_piece(radix.value, row + j * size, end - j * size, size, False)
-            load_numerals(&tile, &shape, radix, lane, row + end - size)
-        run_bps(key, &tile, &shape, j, decrypt)
+            load_numerals(&tile, &split, radix, lane, row + end - size)
+        run_bps(key, &tile, &split, j, decrypt)
         for lane in range(count):
             row = numerals + lane * n
-            store_numerals(&tile, &shape, radix, lane, row + end - size)
+            store_numerals(&tile, &split, radix, lane, row + end - size)
             if j and decrypt:
                 chain_piece(radix.value, row + j * size, end - j * size, size, True)
         count_work(&space.watch, count * size)

@@ -4,81 +4,81 @@
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 
-cdef inline int plan_ff1(
-    Shape* shape, const Aes* aes, const Radix* radix, int n, bint for_lanes, Scratch* scratch
+cdef inline int split_for_ff1(
+    Split* split, const Aes* aes, const Radix* radix, int n, bint for_lanes, Scratch* scratch
 ) except -1 nogil:
-    shape.is_reversed = False
-    shape.b = (plan_halves(shape, radix, n, scratch) + 7) // 8
-    shape.d = 4 * ((shape.b + 3) // 4) + 4
-    shape.blocks = (shape.d + 15) // 16
-    plan_lanes(shape, shape.d // 8 + 2, for_lanes and aes.kernel.round != NULL)  # A + y, and a zero limb
+    split.is_reversed = False
+    split.b = (set_halves(split, radix, n, scratch) + 7) // 8
+    split.d = 4 * ((split.b + 3) // 4) + 4
+    split.blocks = (split.d + 15) // 16
+    set_lanes(split, split.d // 8 + 2, for_lanes and aes.kernel.round != NULL)  # A + y, and a zero limb
     return 0
 
 
-cdef inline fpe_block block_p(const Shape* shape, uint64_t radix, uint64_t t) noexcept nogil:
-    cdef uint64_t u = shape.lengths[0], n = u + shape.lengths[1]
+cdef inline fpe_block block_p(const Split* split, uint64_t radix, uint64_t t) noexcept nogil:
+    cdef uint64_t u = split.lengths[0], n = u + split.lengths[1]
     return fpe_block(<uint64_t>0x010201 << 40 | radix << 16 | 10 << 8 | u % 256, n << 32 | t)
 
 
 cdef inline void run_ff1_on_words(
-    const Aes* aes, const Shape* shape, uint64_t radix, const uint8_t* tweak, int64_t t, uint64_t* halves, bint decrypt
+    const Aes* aes, const Split* split, uint64_t radix, const uint8_t* tweak, int64_t t, uint64_t* halves, bint decrypt
 ) noexcept nogil:
     """One value whose halves are words. Each step waits for the last, so all of it stays in registers."""
-    cdef fpe_block r, base = block_p(shape, radix, t)
-    cdef int step, side = decrypt, b = shape.b
+    cdef fpe_block r, base = block_p(split, radix, t)
+    cdef int step, side = decrypt, b = split.b
     cdef uint64_t i, target = halves[side], source = halves[1 - side]
     base = absorb_message(aes, encrypt_block(aes, base.hi, base.lo), tweak, t, b)
     for step in range(10):
         i = 9 - step if decrypt else step
         r = encrypt_block(aes, base.hi ^ (i if b == 8 else 0), base.lo ^ (i << 8 * b if b < 8 else 0) ^ source)
-        target, source = source, add_word_output(shape.moduli[i % 2], target, r.hi, r.lo, shape.d, decrypt)
+        target, source = source, add_word_output(split.moduli[i % 2], target, r.hi, r.lo, split.d, decrypt)
     halves[side], halves[1 - side] = target, source
 
 
 cdef inline void set_ff1_tweaks(
-    const Aes* aes, Tile* tile, const Shape* shape, uint64_t radix, const Tweaks* tweaks
+    const Aes* aes, Tile* tile, const Split* split, uint64_t radix, const Tweaks* tweaks
 ) noexcept nogil:
     """MACs P and all of Q that comes before the block with the round's number."""
     cdef int lane, count = tile.count if tweaks.per_lane else 1
     cdef fpe_block p
     tile.base_per_lane = tweaks.per_lane
     for lane in range(count):
-        p = block_p(shape, radix, tweaks.sizes[lane])
+        p = block_p(split, radix, tweaks.sizes[lane])
         tile.base_hi[lane], tile.base_lo[lane] = p.hi, p.lo
     encrypt_blocks(aes, tile.base_hi, tile.base_lo, count)
     # [i] and B take b % 16 + 1 bytes of that block. If the tweak's end does not fit beside them, it
     # gets a block of its own.
-    absorb_messages(aes, tile, tweaks.data, tweaks.sizes, count, shape.b % 16)
+    absorb_messages(aes, tile, tweaks.data, tweaks.sizes, count, split.b % 16)
 
 
-cdef inline void run_ff1(const Aes* aes, Tile* tile, const Shape* shape, bint decrypt) noexcept nogil:
-    cdef int step, side, place = shape.b % 16
+cdef inline void run_ff1(const Aes* aes, Tile* tile, const Split* split, bint decrypt) noexcept nogil:
+    cdef int step, side, place = split.b % 16
     cdef uint64_t i, mark_hi, mark_lo
     cdef fpe_round lanes
-    lanes.kind, lanes.base_hi, lanes.base_lo = FPE_FF1_Y64 if shape.d == 8 else FPE_FF1_Y96, tile.base_hi, tile.base_lo
+    lanes.kind, lanes.base_hi, lanes.base_lo = FPE_FF1_Y64 if split.d == 8 else FPE_FF1_Y96, tile.base_hi, tile.base_lo
     for step in range(10):
         i = 9 - step if decrypt else step
         side = i % 2
         mark_hi = i << 8 * (place - 8) if place >= 8 else 0
         mark_lo = i << 8 * place if place < 8 else 0
         fetch_ahead(tile)
-        if shape.on_lanes:
+        if split.on_lanes:
             lanes.marker_hi, lanes.marker_lo = mark_hi, mark_lo
-            lane_round(aes, tile, shape, &lanes, side, decrypt)
-        elif shape.is_long:
-            mac_halves(aes, tile, tile.halves[1 - side], shape.stride, shape.b // 16 + 1, mark_hi, mark_lo)
-            add_long_outputs(aes, tile, shape, side, decrypt)
+            lane_round(aes, tile, split, &lanes, side, decrypt)
+        elif split.is_long:
+            mac_halves(aes, tile, tile.halves[1 - side], split.stride, split.b // 16 + 1, mark_hi, mark_lo)
+            add_long_outputs(aes, tile, split, side, decrypt)
         else:
             mac_halves(aes, tile, tile.halves[1 - side], 1, 1, mark_hi, mark_lo)
-            add_word_outputs(tile, shape, side, decrypt)
+            add_word_outputs(tile, split, side, decrypt)
 
 
-cdef inline void add_word_outputs(Tile* tile, const Shape* shape, int side, bint subtract) noexcept nogil:
-    cdef Divisor m = shape.moduli[side][0]
+cdef inline void add_word_outputs(Tile* tile, const Split* split, int side, bint subtract) noexcept nogil:
+    cdef Divisor m = split.moduli[side][0]
     cdef uint64_t* half = tile.halves[side]
     cdef const uint64_t* hi = tile.hi
     cdef const uint64_t* lo = tile.lo
-    cdef int lane, d = shape.d
+    cdef int lane, d = split.d
     for lane in range(tile.count):
         half[lane] = add_word_output(&m, half[lane], hi[lane], lo[lane], d, subtract)
 
@@ -93,22 +93,22 @@ cdef inline uint64_t add_word_output(
     return m.value - 1 - a if subtract else a
 
 
-cdef void add_long_outputs(const Aes* aes, Tile* tile, const Shape* shape, int side, bint subtract) noexcept nogil:
+cdef void add_long_outputs(const Aes* aes, Tile* tile, const Split* split, int side, bint subtract) noexcept nogil:
     """Stretches each R to S, whose block j for a lane is at j * count + lane, and adds its y."""
-    cdef int lane, j, count = tile.count, extra = (shape.blocks - 1) * count
+    cdef int lane, j, count = tile.count, extra = (split.blocks - 1) * count
     cdef uint64_t* hi = tile.hi
     cdef uint64_t* lo = tile.lo
     if extra:
-        for j in range(1, shape.blocks):
+        for j in range(1, split.blocks):
             for lane in range(count):
                 hi[j * count + lane], lo[j * count + lane] = hi[lane], lo[lane] ^ j
         encrypt_blocks(aes, hi + count, lo + count, extra)
-    if shape.d == 16:  # a constant lets the compiler unroll the commonest widths
-        add_each_y(tile, &shape.long_moduli[side], tile.halves[side], 16, subtract)
-    elif shape.d == 20:
-        add_each_y(tile, &shape.long_moduli[side], tile.halves[side], 20, subtract)
+    if split.d == 16:  # a constant lets the compiler unroll the commonest widths
+        add_each_y(tile, &split.long_moduli[side], tile.halves[side], 16, subtract)
+    elif split.d == 20:
+        add_each_y(tile, &split.long_moduli[side], tile.halves[side], 20, subtract)
     else:
-        add_each_y(tile, &shape.long_moduli[side], tile.halves[side], shape.d, subtract)
+        add_each_y(tile, &split.long_moduli[side], tile.halves[side], split.d, subtract)
 
 
 cdef inline void add_each_y(Tile* tile, const LongModulus* m, uint64_t* halves, int d, bint subtract) noexcept nogil:

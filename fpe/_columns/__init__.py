@@ -7,7 +7,7 @@ from fpe_core.columns.batches import Batches
 from fpe_core.params import require_int
 from fpe_core.seam import AnyDomain, Engine, OnInvalid, Request
 
-from ._containers import open_tweaks, open_values
+from .containers import open_tweaks, open_values
 
 
 def crypt_column(

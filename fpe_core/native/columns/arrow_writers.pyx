@@ -1,4 +1,4 @@
-# Writers for Arrow's layouts. Every buffer is new and holds tokens alone, so no plaintext that was
+# Writers for Arrow columns. Every buffer is new and holds tokens alone, so no plaintext that was
 # hidden under a null or outside a slice can follow.
 
 cimport cython
@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport malloc
 from libc.string cimport memcpy, memmove, memset
 
-from fpe_core.columns.chunk import Layout, check_fits_offsets
+from fpe_core.columns.chunk import Storage, check_fits_offsets
 
 cdef enum:
     VIEW_ALLOCATION = 1 << 26
@@ -90,7 +90,7 @@ cdef class ArrowWriter(Writer):
         self.arrow_type, self.width, self.chunks = arrow_type, arrow_type.cells.width, []
 
     cdef int add_chunk(self, int64_t length, int64_t capacity) except -1:
-        """`capacity` bounds the bytes of its tokens. Only the offsets layout uses it."""
+        """`capacity` bounds the bytes of its tokens. Only OffsetsWriter uses it."""
         cdef OutputChunk chunk = OutputChunk(length)
         chunk.capacity = capacity
         self.open_chunk(chunk)
@@ -274,9 +274,9 @@ cdef class ViewsWriter(ArrowWriter):
 
 
 cdef ArrowWriter plain_arrow_writer(arrow_type):
-    layout = arrow_type.cells.layout
-    if layout is Layout.OFFSETS:
+    storage = arrow_type.cells.storage
+    if storage is Storage.OFFSETS:
         return OffsetsWriter(arrow_type)
-    if layout is Layout.VIEWS:
+    if storage is Storage.VIEWS:
         return ViewsWriter(arrow_type)
-    return ArrowWriter(arrow_type) if layout is Layout.NULLS else FixedWriter(arrow_type)
+    return ArrowWriter(arrow_type) if storage is Storage.NULLS else FixedWriter(arrow_type)

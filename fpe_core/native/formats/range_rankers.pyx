@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from fpe_core.columns.chunk import Layout
+from fpe_core.columns.chunk import Storage
 
 
 @cython.final
@@ -41,7 +41,7 @@ cdef class ItemRanker(Ranker):
 
     def __cinit__(self, parser):
         self.low, self.largest = parser.range.low & 0xFFFFFFFFFFFFFFFF, parser.range.size - 1
-        self.step, self.is_signed = parser.cells.per_day or 1, parser.cells.layout is Layout.SIGNED
+        self.step, self.is_signed = parser.cells.per_day or 1, parser.cells.storage is Storage.SIGNED
 
     cdef int64_t limbs(self, int64_t size) noexcept nogil:
         return 3

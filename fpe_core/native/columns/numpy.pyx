@@ -7,7 +7,7 @@ from libc.string cimport memcpy, memset
 
 import sys
 
-from fpe_core.columns.chunk import Layout
+from fpe_core.columns.chunk import Storage
 
 
 @cython.final
@@ -143,7 +143,7 @@ cdef class PaddedWriter(NumpyWriter):
     cdef bint is_ucs4
 
     def __cinit__(self, chunk):
-        self.is_ucs4 = chunk.cells.layout is Layout.NUMPY_UCS4
+        self.is_ucs4 = chunk.cells.storage is Storage.NUMPY_UCS4
 
     cdef int write(self, Slab slab, int64_t row, const Tokens* tokens) except -1 nogil:
         cdef uint8_t* item = self.items + (slab.first_row + row) * self.width

@@ -8,8 +8,8 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memchr, memcpy
 
-cdef enum CsvFault:
-    NO_FAULT
+cdef enum CsvFlaw:
+    NO_FLAW
     WRONG_WIDTH
     UNCLOSED_QUOTE
     TEXT_AFTER_QUOTE
@@ -23,7 +23,7 @@ cdef struct Scanner:
     int64_t size, at, lines
     uint8_t delimiter
     bint has_quotes
-    CsvFault fault
+    CsvFlaw flaw
 
 
 cdef inline uint64_t bytes_equal_to(uint64_t word, uint8_t byte) noexcept nogil:
@@ -84,14 +84,14 @@ cdef inline void scan_cell(Scanner* scanner, CsvCell* cell) noexcept nogil:
     cell.end = scanner.at = at
     scanner.lines += lines
     if at == scanner.size:
-        scanner.fault = scanner.fault if scanner.fault != NO_FAULT else UNCLOSED_QUOTE
+        scanner.flaw = scanner.flaw if scanner.flaw != NO_FLAW else UNCLOSED_QUOTE
         return
     tail.start = at + 1
     tail.end = scanner.at = end_of_cell(scanner, at + 1)
     trim_cell(data, &tail)
     cell.has_tail = tail.start < tail.end
-    if cell.has_tail and lines and scanner.fault == NO_FAULT:
-        scanner.fault = TEXT_AFTER_QUOTE
+    if cell.has_tail and lines and scanner.flaw == NO_FLAW:
+        scanner.flaw = TEXT_AFTER_QUOTE
 
 
 @cython.final
@@ -101,21 +101,21 @@ cdef class CsvRows:
     cdef int64_t chosen
     cdef CsvCell* cells      # the chosen ones, row by row
     cdef readonly int64_t used, count, lines
-    cdef readonly str fault
+    cdef readonly str flaw
     cdef readonly list columns
 
-    def __cinit__(self, bytes data not None, layout, bint at_end):
+    def __cinit__(self, bytes data not None, grid, bint at_end):
         cdef Scanner scanner
-        cdef int64_t k, width = layout.width
-        self.data, self.chosen = data, len(layout.positions)
+        cdef int64_t k, width = grid.width
+        self.data, self.chosen = data, len(grid.positions)
         self.positions = <int64_t*>allocate((self.chosen + 1) * sizeof(int64_t))
         for k in range(self.chosen + 1):
-            self.positions[k] = layout.positions[k] if k < self.chosen else -1
+            self.positions[k] = grid.positions[k] if k < self.chosen else -1
         scanner.data, scanner.size, scanner.at, scanner.lines = data, len(data), 0, 0
-        scanner.has_quotes, scanner.delimiter = bool(layout.delimiter), (layout.delimiter or b"\n")[0]
+        scanner.has_quotes, scanner.delimiter = bool(grid.delimiter), (grid.delimiter or b"\n")[0]
         with nogil:
             self.scan(&scanner, width, at_end)
-        self.fault = ("", "width", "unclosed quote", "text after quote")[<int>scanner.fault]
+        self.flaw = ("", "width", "unclosed quote", "text after quote")[<int>scanner.flaw]
         self.columns = [self.read_column(k) for k in range(self.chosen)]
 
     def __dealloc__(self):
@@ -128,7 +128,7 @@ cdef class CsvRows:
         cdef CsvCell* row
         cdef CsvCell cell
         cdef bint is_blank, has_tail
-        scanner.fault = NO_FAULT
+        scanner.flaw = NO_FLAW
         while scanner.at < scanner.size:
             if self.count == room:
                 room = 2 * room + 1024
@@ -147,11 +147,11 @@ cdef class CsvRows:
                     break
                 scanner.at += 1
             if not at_end and scanner.at + (data[scanner.at] == c"\r") == scanner.size:
-                scanner.fault = NO_FAULT
+                scanner.flaw = NO_FLAW
                 break
-            if scanner.fault == NO_FAULT and (has_tail or width and position != width and not is_blank):
-                scanner.fault = TEXT_AFTER_QUOTE if has_tail else WRONG_WIDTH
-            if scanner.fault != NO_FAULT:
+            if scanner.flaw == NO_FLAW and (has_tail or width and position != width and not is_blank):
+                scanner.flaw = TEXT_AFTER_QUOTE if has_tail else WRONG_WIDTH
+            if scanner.flaw != NO_FLAW:
                 break
             for k in range(k, self.chosen):
                 row[k] = CsvCell(0, 0, False, False)

@@ -9,7 +9,7 @@ cdef enum:
     TILE_LIMBS = 2048  # per half, so that a tile of long values stays in the cache
 
 # All that follows from the radix and the length. Index 0 is the first half, and 1 the second.
-cdef struct Shape:
+cdef struct Split:
     int lengths[2]
     bint is_reversed    # the halves are those of the value read backwards
     int b, d            # FF1's: the bytes of a half, and of a round's output
@@ -29,7 +29,7 @@ cdef struct Tile:
     uint64_t* base_hi
     uint64_t* base_lo
     bint base_per_lane  # or lane 0's serves all
-    # Working room: shape.blocks blocks for each lane, and one half.
+    # Working room: split.blocks blocks for each lane, and one half.
     uint64_t* hi
     uint64_t* lo
     uint64_t* spare
@@ -45,48 +45,48 @@ cdef struct Tweaks:
     bint per_lane
 
 
-cdef inline int plan_halves(Shape* shape, const Radix* radix, int n, Scratch* scratch) except -1 nogil:
+cdef inline int set_halves(Split* split, const Radix* radix, int n, Scratch* scratch) except -1 nogil:
     """Returns the bit length of the largest second half. Only long halves need the scratch."""
-    shape.lengths[0], shape.lengths[1] = n // 2, n - n // 2
-    shape.is_long = shape.lengths[1] > radix.word_numerals
-    if shape.is_long:
-        return plan_long_moduli(shape, radix, scratch)
-    shape.moduli[0] = &radix.powers[shape.lengths[0]]
-    shape.moduli[1] = &radix.powers[shape.lengths[1]]
-    return shape.moduli[1].bits
+    split.lengths[0], split.lengths[1] = n // 2, n - n // 2
+    split.is_long = split.lengths[1] > radix.word_numerals
+    if split.is_long:
+        return set_long_moduli(split, radix, scratch)
+    split.moduli[0] = &radix.powers[split.lengths[0]]
+    split.moduli[1] = &radix.powers[split.lengths[1]]
+    return split.moduli[1].bits
 
 
-cdef int plan_long_moduli(Shape* shape, const Radix* radix, Scratch* scratch) except -1 nogil:
-    cdef int side, room = limbs_for(radix, shape.lengths[1]) + 3  # at least the stride
+cdef int set_long_moduli(Split* split, const Radix* radix, Scratch* scratch) except -1 nogil:
+    cdef int side, room = limbs_for(radix, split.lengths[1]) + 3  # at least the stride
     cdef uint64_t* memory = <uint64_t*>reserve(scratch, 4 * room * sizeof(uint64_t))
-    cdef LongModulus* moduli = shape.long_moduli
+    cdef LongModulus* moduli = split.long_moduli
     for side in range(2):
         moduli[side].value, moduli[side].raised = memory + 2 * side * room, memory + (2 * side + 1) * room
     clear_limbs(moduli[0].value, room)
-    power_to_limbs(radix, shape.lengths[0], moduli[0].value)
+    power_to_limbs(radix, split.lengths[0], moduli[0].value)
     memcpy(moduli[1].value, moduli[0].value, room * sizeof(uint64_t))
-    if shape.lengths[1] > shape.lengths[0]:
+    if split.lengths[1] > split.lengths[0]:
         multiply_limbs(moduli[1].value, room, radix.value, 0)
     for side in range(2):
         finish_long_modulus(&moduli[side], room, radix.is_power_of_two)
     return moduli[1].bits - radix.is_power_of_two
 
 
-cdef inline void plan_lanes(Shape* shape, int long_stride, bint on_lanes) noexcept nogil:
+cdef inline void set_lanes(Split* split, int long_stride, bint on_lanes) noexcept nogil:
     cdef int side
-    shape.stride = long_stride if shape.is_long else 1
-    shape.most_lanes = max(1, min(<int>TILE_LANES, TILE_LIMBS // long_stride)) if shape.is_long else TILE_LANES
-    shape.on_lanes = on_lanes and not shape.is_long and shape.moduli[1].bits <= FPE_LANE_MODULUS_BITS
-    if shape.on_lanes:
+    split.stride = long_stride if split.is_long else 1
+    split.most_lanes = max(1, min(<int>TILE_LANES, TILE_LIMBS // long_stride)) if split.is_long else TILE_LANES
+    split.on_lanes = on_lanes and not split.is_long and split.moduli[1].bits <= FPE_LANE_MODULUS_BITS
+    if split.on_lanes:
         for side in range(2):
-            set_lane_modulus(&shape.lane_moduli[side], shape.moduli[side])
+            set_lane_modulus(&split.lane_moduli[side], split.moduli[side])
 
 
-cdef inline int open_tile(Tile* tile, const Shape* shape, int lanes, Workspace* space) except -1 nogil:
+cdef inline int open_tile(Tile* tile, const Split* split, int lanes, Workspace* space) except -1 nogil:
     cdef int padded = whole_groups(lanes)
-    cdef int blocks = padded + whole_groups(lanes * (shape.blocks - 1))  # each lane's first, then the rest
-    cdef int half = whole_groups(lanes * shape.stride)
-    cdef int words = 2 * (half + padded + blocks) + shape.stride
+    cdef int blocks = padded + whole_groups(lanes * (split.blocks - 1))  # each lane's first, then the rest
+    cdef int half = whole_groups(lanes * split.stride)
+    cdef int words = 2 * (half + padded + blocks) + split.stride
     tile.halves[0] = <uint64_t*>reserve(&space.tile, words * sizeof(uint64_t))
     clear_limbs(tile.halves[0], words)  # the kernels read the padding
     tile.halves[1] = tile.halves[0] + half
@@ -107,47 +107,47 @@ cdef inline void fetch_ahead(Tile* tile) noexcept nogil:
 
 
 cdef inline int load_numerals(
-    Tile* tile, const Shape* shape, const Radix* radix, int lane, uint16_t* numerals
+    Tile* tile, const Split* split, const Radix* radix, int lane, uint16_t* numerals
 ) except -1 nogil:
     """Spoils the numerals."""
     cdef uint64_t* half
     cdef int side
-    if shape.is_reversed:
-        reverse_numerals(numerals, shape.lengths[0] + shape.lengths[1])
+    if split.is_reversed:
+        reverse_numerals(numerals, split.lengths[0] + split.lengths[1])
     for side in range(2):
-        half = tile.halves[side] + lane * shape.stride
-        if shape.is_long:
-            numerals_to_limbs(radix, numerals, shape.lengths[side], half, shape.stride, tile.watch)
+        half = tile.halves[side] + lane * split.stride
+        if split.is_long:
+            numerals_to_limbs(radix, numerals, split.lengths[side], half, split.stride, tile.watch)
         else:
-            half[0] = numerals_to_word(radix.value, numerals, shape.lengths[side])
-        numerals += shape.lengths[side]
+            half[0] = numerals_to_word(radix.value, numerals, split.lengths[side])
+        numerals += split.lengths[side]
     return 0
 
 
 cdef inline int store_numerals(
-    Tile* tile, const Shape* shape, const Radix* radix, int lane, uint16_t* numerals
+    Tile* tile, const Split* split, const Radix* radix, int lane, uint16_t* numerals
 ) except -1 nogil:
     """Spoils the lane."""
     cdef uint64_t* half
     cdef uint64_t fraction
     cdef int side, at = 0
     for side in range(2):
-        half = tile.halves[side] + lane * shape.stride
-        if shape.is_long:
-            limbs_to_numerals(radix, half, shape.stride, numerals + at, shape.lengths[side], tile.watch)
+        half = tile.halves[side] + lane * split.stride
+        if split.is_long:
+            limbs_to_numerals(radix, half, split.stride, numerals + at, split.lengths[side], tile.watch)
         else:
-            fraction = word_to_fraction(shape.moduli[side], half[0])
-            fraction_to_numerals(radix.value, fraction, numerals + at, shape.lengths[side])
-        at += shape.lengths[side]
-    if shape.is_reversed:
+            fraction = word_to_fraction(split.moduli[side], half[0])
+            fraction_to_numerals(radix.value, fraction, numerals + at, split.lengths[side])
+        at += split.lengths[side]
+    if split.is_reversed:
         reverse_numerals(numerals, at)
     return 0
 
 
 cdef inline void lane_round(
-    const Aes* aes, Tile* tile, const Shape* shape, fpe_round* step, int side, bint subtract
+    const Aes* aes, Tile* tile, const Split* split, fpe_round* step, int side, bint subtract
 ) noexcept nogil:
     """Hands a round to the kernel. The caller has set its kind, base and marker."""
     step.base_per_lane, step.subtract = tile.base_per_lane, subtract
-    step.modulus = &shape.lane_moduli[side]
+    step.modulus = &split.lane_moduli[side]
     aes.kernel.round(&aes.key, step, tile.halves[side], tile.halves[1 - side], tile.count)

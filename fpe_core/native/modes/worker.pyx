@@ -139,25 +139,25 @@ cdef class CipherWorker(Worker):
         if run.length > self.cipher.max_halved:
             return self.crypt_numerals(run)
         cdef uint16_t* numerals = <uint16_t*>reserve(&self.space.numerals, run.length * sizeof(uint16_t))
-        cdef Shape shape
+        cdef Split split
         cdef Tile tile
         cdef Tweaks tweaks
         cdef int first = run.first
-        plan_feistel(&shape, self.cipher, self.key, run.length, True, &self.space.moduli)
-        open_tile(&tile, &shape, min(run.stop - first, shape.most_lanes), &self.space)
+        split_for_mode(&split, self.cipher, self.key, run.length, True, &self.space.moduli)
+        open_tile(&tile, &split, min(run.stop - first, split.most_lanes), &self.space)
         if run.rows == NULL:  # a tenth of a tile's text
             tile.lines_a_round = tile.count * run.length // (10 * CACHE_LINE) + 1
         count_work(&self.space.watch, self.task.tweak_size)
         while first < run.stop:
-            tile.count = min(run.stop - first, shape.most_lanes)
+            tile.count = min(run.stop - first, split.most_lanes)
             tile.ahead = <uintptr_t>run.values.data[first + tile.count - 1]
             if self.task.tweak_per_row or first == run.first:
                 tweaks = self.tweaks_from(run, first)
-                set_tweaks(self.cipher, self.key, &tile, &shape, &tweaks)
-            if self.load(&tile, &shape, run, first, numerals) == FAULT:
+                set_tweaks(self.cipher, self.key, &tile, &split, &tweaks)
+            if self.load(&tile, &split, run, first, numerals) == FAULT:
                 return FAULT
-            run_feistel(self.cipher, self.key, &tile, &shape, self.task.decrypt)
-            self.store(&tile, &shape, run, first, numerals)
+            run_feistel(self.cipher, self.key, &tile, &split, self.task.decrypt)
+            self.store(&tile, &split, run, first, numerals)
             count_work(&self.space.watch, tile.count * run.length)
             first += tile.count
         return DONE
@@ -200,29 +200,29 @@ cdef class CipherWorker(Worker):
         return DONE
 
     cdef inline int load(
-        self, Tile* tile, const Shape* shape, const Run* run, int first, uint16_t* numerals
+        self, Tile* tile, const Split* split, const Run* run, int first, uint16_t* numerals
     ) except -1 nogil:
         cdef const Cipher* cipher = self.cipher
-        cdef bint by_groups = cipher.symbols.kernel != NULL and not shape.is_long
+        cdef bint by_groups = cipher.symbols.kernel != NULL and not split.is_long
         cdef int lane
-        if by_groups and not load_symbols(tile, shape, &cipher.symbols, &run.values.data[first]):
+        if by_groups and not load_symbols(tile, split, &cipher.symbols, &run.values.data[first]):
             return DONE
         for lane in range(tile.count):
             if self.parse(run, first + lane, numerals) == FAULT:
                 return FAULT
-            load_numerals(tile, shape, &cipher.radix, lane, numerals)
+            load_numerals(tile, split, &cipher.radix, lane, numerals)
         return DONE
 
     cdef inline int store(
-        self, Tile* tile, const Shape* shape, const Run* run, int first, uint16_t* numerals
+        self, Tile* tile, const Split* split, const Run* run, int first, uint16_t* numerals
     ) except -1 nogil:
         cdef const Cipher* cipher = self.cipher
         cdef int lane
-        if cipher.symbols.kernel != NULL and not shape.is_long:
-            store_symbols(tile, shape, &cipher.symbols, run.places + first)
+        if cipher.symbols.kernel != NULL and not split.is_long:
+            store_symbols(tile, split, &cipher.symbols, run.places + first)
             return DONE
         for lane in range(tile.count):
-            store_numerals(tile, shape, &cipher.radix, lane, numerals)
+            store_numerals(tile, split, &cipher.radix, lane, numerals)
             self.spell(run, first + lane, numerals)
         return DONE
 

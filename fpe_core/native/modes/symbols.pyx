@@ -38,13 +38,13 @@ cdef void set_symbols(Symbols* symbols, const fpe_kernel* kernel, const uint32_t
 
 
 cdef inline bint parse_group(
-    const Symbols* symbols, const Shape* shape, const uint8_t** rows, int count, int at, int size, uint64_t* words
+    const Symbols* symbols, const Split* split, const uint8_t** rows, int count, int at, int size, uint64_t* words
 ) noexcept nogil:
     """Reads `size` symbols of each row, and no other byte. Says whether any is bad."""
     cdef int lane, missing = 8 * (8 - size)
     cdef uint64_t zeros = spill(symbols.zeros, missing)
-    if shape.is_reversed:
-        at = shape.lengths[0] + shape.lengths[1] - at - size
+    if split.is_reversed:
+        at = split.lengths[0] + split.lengths[1] - at - size
         for lane in range(count):
             words[lane] = fpe_swap64(fpe_load_part(rows[lane] + at, size)) | zeros
     elif size == 8:
@@ -59,12 +59,12 @@ cdef inline bint parse_group(
 
 
 cdef inline void print_group(
-    const Symbols* symbols, const Shape* shape, uint8_t** rows, int count, int at, int size, uint64_t* words
+    const Symbols* symbols, const Split* split, uint8_t** rows, int count, int at, int size, uint64_t* words
 ) noexcept nogil:
     cdef int lane, missing = 8 * (8 - size)
     symbols.kernel.print(&symbols.lanes, words, count)
-    if shape.is_reversed:
-        at = shape.lengths[0] + shape.lengths[1] - at - size
+    if split.is_reversed:
+        at = split.lengths[0] + split.lengths[1] - at - size
         for lane in range(count):
             fpe_store_part(rows[lane] + at, fpe_swap64(words[lane]), size)
     elif size == 8:
@@ -75,7 +75,7 @@ cdef inline void print_group(
             fpe_store_part(rows[lane] + at, words[lane] >> missing, size)
 
 
-cdef bint load_symbols(Tile* tile, const Shape* shape, const Symbols* symbols, const uint8_t** rows) noexcept nogil:
+cdef bint load_symbols(Tile* tile, const Split* split, const Symbols* symbols, const uint8_t** rows) noexcept nogil:
     """Says whether any symbol is outside the alphabet. Such a symbol counts as zero."""
     cdef uint64_t* half
     cdef uint64_t* group = tile.lo
@@ -83,12 +83,12 @@ cdef bint load_symbols(Tile* tile, const Shape* shape, const Symbols* symbols, c
     cdef int side, lane, size, end, at = 0, count = tile.count
     cdef bint bad = False
     for side in range(2):
-        half, end = tile.halves[side], at + shape.lengths[side]
-        size = (shape.lengths[side] - 1) % 8 + 1
-        bad |= parse_group(symbols, shape, rows, count, at, size, half)
+        half, end = tile.halves[side], at + split.lengths[side]
+        size = (split.lengths[side] - 1) % 8 + 1
+        bad |= parse_group(symbols, split, rows, count, at, size, half)
         at += size
         while at < end:
-            bad |= parse_group(symbols, shape, rows, count, at, 8, group)
+            bad |= parse_group(symbols, split, rows, count, at, 8, group)
             for lane in range(count):
                 half[lane] = half[lane] * eighth + group[lane]
             at += 8
@@ -109,19 +109,19 @@ cdef inline void take_last_groups(
         numbers[lane], groups[lane] = quotient - one_short, rest - (eighth & one_short)
 
 
-cdef void store_symbols(Tile* tile, const Shape* shape, const Symbols* symbols, uint8_t** rows) noexcept nogil:
+cdef void store_symbols(Tile* tile, const Split* split, const Symbols* symbols, uint8_t** rows) noexcept nogil:
     """Spoils the halves."""
     cdef uint64_t* half
     cdef uint64_t* group = tile.lo
     cdef int side, left, at = 0, count = tile.count
     for side in range(2):
-        half, left = tile.halves[side], shape.lengths[side]
+        half, left = tile.halves[side], split.lengths[side]
         while left > 8:
             take_last_groups(symbols, half, group, count)
             left -= 8
-            print_group(symbols, shape, rows, count, at + left, 8, group)
-        print_group(symbols, shape, rows, count, at, left, half)
-        at += shape.lengths[side]
+            print_group(symbols, split, rows, count, at + left, 8, group)
+        print_group(symbols, split, rows, count, at, left, half)
+        at += split.lengths[side]
 
 
 cdef bint shift_symbols(

@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 
 from fpe_core.columns.batches import Batch, Piece
-from fpe_core.columns.chunk import Layout
+from fpe_core.columns.chunk import Storage
 from fpe_core.columns.rows import raise_first_fault
 from fpe_core.columns.threads import run_on_threads
 from fpe_core.params import MAX_LENGTH
@@ -31,20 +31,20 @@ cdef enum:
 cdef Reader open_reader(source, bint are_tweaks):
     if source.dictionary is not None:
         return DictionaryReader(source, open_reader(source.dictionary, are_tweaks))
-    layout = source.cells.layout
-    if layout is Layout.OFFSETS:
+    storage = source.cells.storage
+    if storage is Storage.OFFSETS:
         return OffsetsReader(source)
-    if layout is Layout.VIEWS:
+    if storage is Storage.VIEWS:
         return ViewsReader(source)
-    if layout is Layout.FIXED:
+    if storage is Storage.FIXED:
         return ChunkReader(source)
-    if layout is Layout.NUMPY_BYTES:
+    if storage is Storage.NUMPY_BYTES:
         return PaddedReader(source)
-    if layout is Layout.NUMPY_UCS4:
+    if storage is Storage.NUMPY_UCS4:
         return Ucs4Reader(source, not are_tweaks)
-    if layout is Layout.NUMPY_STRINGS:
+    if storage is Storage.NUMPY_STRINGS:
         return StringsReader(source)
-    if layout is Layout.NULLS:
+    if storage is Storage.NULLS:
         return NullsReader(source)
     return IntegerReader(source) if are_tweaks else ChunkReader(source)
 
@@ -94,7 +94,7 @@ cdef class ColumnJob:
         if isinstance(target, NumpyTarget):
             if target.nulls is not None:
                 return NumberWriter(target.chunk, target.nulls)
-            is_padded = target.chunk.cells.layout is not Layout.NUMPY_STRINGS
+            is_padded = target.chunk.cells.storage is not Storage.NUMPY_STRINGS
             return PaddedWriter(target.chunk) if is_padded else StringsWriter(target.chunk)
         if target.type.index_format is not None:
             return DictionaryWriter(target.type, sum([chunk.length for chunk in target.chunks]))
