@@ -11,40 +11,13 @@ from fpe_core.hex import tweak_from_hex
 from fpe_core.params import Bytes
 from fpe_core.seam import OnInvalid
 
-from . import formats
-from ._ciphers.feistel import BPS, FF1, FF3, FF3_1, FFX
 from ._keyed import Tweakable
 from ._keys import decode_text
-from ._spellings import DateSpelling
+from ._registry import REGISTRY, REQUIRED, Entry, Setting
 
 _LONGEST_FILE = 1 << 22
-_REQUIRED = object()
-_MODE = {"alphabet": None, "radix": None, "allow_small_domain": False}
-# Each format's class, and its constructor's arguments with their defaults.
-FORMATS: dict[str, tuple[Any, dict[str, Any]]] = {
-    "card": (formats.CardNumber, {"keep_first": 6, "keep_last": 0}),
-    "ssn": (formats.SSN, {}),
-    "iban": (formats.IBAN, {}),
-    "digits": (formats.Digits, {"keep_first": 0, "keep_last": 0}),
-    "email": (formats.Email, {"keep_domain": False}),
-    "text": (formats.Text, {}),
-    "integer": (formats.Integer, {"low": _REQUIRED, "high": _REQUIRED}),
-    "date": (formats.Date, {"first": _REQUIRED, "last": _REQUIRED}),
-    "mask": (formats.Mask, {"mask": _REQUIRED}),
-    "ff1": (FF1, _MODE),
-    "ffx": (FFX, _MODE),
-    "ff3-1": (FF3_1, _MODE),
-    "ff3": (FF3, _MODE),
-    "bps": (BPS, {**_MODE, "block_cipher": "aes"}),
-}
 SHARED = ("on_invalid", "date_format")  # the settings that may be given once for all columns
 _TWEAKS = ("tweak", "tweak_hex", "tweak_column")
-_TYPES = {
-    **dict.fromkeys(["format", "on_invalid", "date_format", "mask", "alphabet", "block_cipher", *_TWEAKS], str),
-    **dict.fromkeys(["keep_first", "keep_last", "low", "high", "radix"], int),
-    **dict.fromkeys(["keep_domain", "allow_small_domain"], bool),
-    **dict.fromkeys(["first", "last"], datetime.date),
-}
 _TYPE_NAMES = {
     str: "text in quotes",
     int: "an integer",
@@ -59,6 +32,10 @@ class ColumnSpec:
     settings: Mapping[str, Any]  # checked, with every default filled in and a fixed tweak in hex
 
     @property
+    def entry(self) -> Entry:
+        return REGISTRY[self.settings["format"]]
+
+    @property
     def on_invalid(self) -> OnInvalid:
         policy: OnInvalid = self.settings["on_invalid"]
         return policy
@@ -71,13 +48,17 @@ class ColumnSpec:
         ignored = dict.fromkeys(SHARED)
         return {**self.settings, **ignored} == {**other.settings, **ignored}
 
+    def spelling(self) -> Any:
+        """How its values are written in a text file, or None if they are text."""
+        value_type = self.entry.value_type
+        return value_type.spelling and value_type.spelling(*map(self.settings.get, value_type.spelling_settings))
+
     def cipher(self, key: Bytes) -> Tweakable[Any]:
-        kind, defaults = FORMATS[self.settings["format"]]
-        arguments = {name: self.settings[name] for name in defaults if name in self.settings}
+        arguments = {name: self.settings[name] for name in self.entry.settings if name in self.settings}
         try:
             if "tweak_hex" in self.settings:
                 arguments["tweak"] = tweak_from_hex(self.settings["tweak_hex"])
-            cipher: Tweakable[Any] = kind(key, **arguments)
+            cipher: Tweakable[Any] = self.entry.kind(key, **arguments)
             cipher._domain.for_objects()
         except FPEError as error:
             raise type(error)(f"column {self.name!r}: {error}") from None
@@ -120,30 +101,29 @@ def parse_config(document: Mapping[str, Any], defaults: Mapping[str, Any]) -> li
 
 
 def parse_column(name: str, table: Mapping[str, Any], inherited: Mapping[str, Any]) -> ColumnSpec:
-    where = f"column {name!r}"
+    where, names = f"column {name!r}", ", ".join(REGISTRY)
     if not isinstance(table.get("format"), str):
-        _refuse_unknown(table, _TYPES, where)
-        raise FPEError(f"{where} needs a format, in quotes: one of {', '.join(FORMATS)}.")
+        _refuse_unknown(table, {key: None for entry in REGISTRY.values() for key in _settings_of(entry)}, where)
+        raise FPEError(f"{where} needs a format, in quotes: one of {names}.")
     format = table["format"].lower().replace("_", "-")
-    if format not in FORMATS:
-        raise FPEError(f"{where} has an unknown format.{suggest(format, FORMATS)} Choose from {', '.join(FORMATS)}.")
-    common = {"format": format, "on_invalid": "raise"} | ({"date_format": "%Y-%m-%d"} if format == "date" else {})
-    settings = common | FORMATS[format][1]
-    _refuse_unknown(table, [*settings, *_TWEAKS], f"{where} ({format})")
-    settings |= {key: inherited[key] for key in common if key in inherited} | dict(table) | {"format": format}
-    settings = {key: value for key, value in settings.items() if value is not None}
+    if format not in REGISTRY:
+        raise FPEError(f"{where} has an unknown format.{suggest(format, REGISTRY)} Choose from {names}.")
+    known = _settings_of(REGISTRY[format])
+    _refuse_unknown(table, known, f"{where} ({format})")
+    settings = {key: inherited.get(key, setting.default) for key, setting in known.items()}
+    settings = {key: value for key, value in {**settings, **table, "format": format}.items() if value is not None}
     for key, value in settings.items():
-        if value is _REQUIRED:
+        if value is REQUIRED:
             raise FPEError(f"{where} needs the setting {key}, which a config file (--config) can give.")
-        if type(value) is not _TYPES[key]:
-            raise FPEError(f"{where}: {key} must be {_TYPE_NAMES[_TYPES[key]]}.")
+        if type(value) is not known[key].type:
+            raise FPEError(f"{where}: {key} must be {_TYPE_NAMES[known[key].type]}.")
     if settings["on_invalid"] not in get_args(OnInvalid):
         advice = suggest(settings["on_invalid"], get_args(OnInvalid))
         raise FPEError(f'{where}: on_invalid must be "raise", "null" or "keep".{advice}')
-    if format == "date":
-        DateSpelling(settings["date_format"])
+    spec = ColumnSpec(name, settings)
+    spec.spelling()  # refuses a bad one
     tweak_count = sum(key in settings for key in _TWEAKS)
-    if tweak_count > 1 or (not tweak_count and format in ("ff3-1", "ff3", "bps")):
+    if tweak_count > 1 or (not tweak_count and spec.entry.needs_tweak):
         raise FPEError(f"{where} must have just one of tweak, tweak_hex and tweak_column.")
     if settings.get("tweak_column") == "":
         raise FPEError(f"{where}: tweak_column is empty. Give a column's name, or a number such as '#1'.")
@@ -151,7 +131,13 @@ def parse_column(name: str, table: Mapping[str, Any], inherited: Mapping[str, An
         settings["tweak_hex"] = settings.pop("tweak").encode().hex()
     elif "tweak_hex" in settings:
         settings["tweak_hex"] = settings["tweak_hex"].lower()
-    return ColumnSpec(name, settings)
+    return spec
+
+
+def _settings_of(entry: Entry) -> dict[str, Setting]:
+    common = {"format": Setting(str, entry.name), "on_invalid": Setting(str, "raise")}
+    tweaks = dict.fromkeys(_TWEAKS, Setting(str, None))
+    return {**common, **entry.value_type.spelling_settings, **entry.settings, **tweaks}
 
 
 def suggest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:

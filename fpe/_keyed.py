@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Generic, NoReturn, Self, TypeVar
+from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar
 
 from fpe_core.seam import AnyDomain, Engine, OnInvalid
 
 from ._columns import crypt_column
+from ._registry import Entry
 
 Tweak = TypeVar("Tweak")  # what a cipher takes as one
 
@@ -43,6 +44,7 @@ class Tweakable(Keyed, Generic[Tweak]):
 
     __slots__ = ("_domain", "_engine")
 
+    _entry: ClassVar[Entry]
     _domain: AnyDomain
     _engine: Engine
 

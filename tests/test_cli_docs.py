@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from cli_support import read, run, scratch, write  # noqa: F401
 
-from fpe._config import FORMATS
+from fpe._registry import REGISTRY
 
 ROOT = Path(__file__).parent.parent
 MANUAL = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
@@ -46,6 +46,6 @@ def test_the_readme_shows_keygen_encrypt_and_decrypt_on_the_sample_file():
 
 def test_the_manual_names_every_flag_format_and_setting():
     flags = set(re.findall(r"--[a-z][a-z-]+", run("rotate --help").out.decode()))
-    settings = {name for _, defaults in FORMATS.values() for name in defaults}
+    settings = {name for entry in REGISTRY.values() for name in entry.settings}
     assert "--ragged" in flags
-    assert [word for word in {*flags, *FORMATS, *settings} if not re.search(f"`(-o FILE, )?{word}[ `]", MANUAL)] == []
+    assert [word for word in {*flags, *REGISTRY, *settings} if not re.search(f"`(-o FILE, )?{word}[ `]", MANUAL)] == []

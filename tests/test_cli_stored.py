@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from cli_support import read, run, scratch, succeed  # noqa: F401
 
-from fpe._config import FORMATS
+from fpe._registry import REGISTRY
 
 STORED = Path(__file__).parent / "stored" / "version-1"
 
@@ -44,8 +44,10 @@ def test_the_stored_config_gives_the_same_tokens_and_record(backend):
     assert pq.read_table("new.parquet") == pq.read_table("safe.parquet")
 
 
-def test_the_stored_files_cover_every_format():
-    assert {settings["format"] for settings in record_of("csv")["columns"].values()} == set(FORMATS)
+def test_the_stored_files_cover_the_14_formats_of_version_1():
+    stored = {settings["format"] for settings in record_of("csv")["columns"].values()}
+    assert len(stored) == 14
+    assert stored <= set(REGISTRY)
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])

@@ -14,6 +14,7 @@ from fpe_core.tweaks import ANY_TWEAK, TweakRule
 
 from .. import alphabets
 from .._keyed import Tweak, Tweakable
+from .._registry import register
 from .symbols import OverAlphabet, describe
 
 FF3_TWEAK = TweakRule(sizes=(8,), advice="A tweak of 7 bytes belongs to FF3_1, and FF1 takes any size.")
@@ -70,6 +71,7 @@ class Feistel(Tweakable[Tweak], OverAlphabet):
         )
 
 
+@register("ff1", is_cipher=True)
 class FF1(Feistel[Bytes]):
     """FF1 (NIST SP 800-38G) on AES: a value encrypts to one of the same length and alphabet.
 
@@ -88,7 +90,6 @@ class FF1(Feistel[Bytes]):
             That is unsafe, and meant for reading old data.
     """
 
-    __module__ = "fpe"  # pickles must name the public path
     __slots__ = ()
 
     def __init__(
@@ -119,13 +120,13 @@ class FF1(Feistel[Bytes]):
         return self._engine.crypt_int(*check_integer(x, domain), checked, True)
 
 
+@register("ffx", is_cipher=True)
 class FFX(Feistel[Bytes | str]):
     """FFX[radix], the submission that became FF1. It gives the same tokens.
 
     The arguments are FF1's, but a tweak may also be ASCII text, and `radix=` means the first symbols of 0-9A-Z.
     """
 
-    __module__ = "fpe"
     __slots__ = ()
 
     def __init__(
@@ -161,6 +162,7 @@ class _FF3Family(Feistel[Bytes]):
         self._set_up(key, mode, domain, tweak, allow_small_domain=allow_small_domain)
 
 
+@register("ff3-1", is_cipher=True)
 class FF3_1(_FF3Family):
     """FF3-1. It has published attacks: use it to read existing data, and FF1 for new data.
 
@@ -168,11 +170,11 @@ class FF3_1(_FF3Family):
     most 56 decimal digits.
     """
 
-    __module__ = "fpe"
     __slots__ = ()
     _TWEAKS = FF3_1_TWEAK
 
 
+@register("ff3", is_cipher=True)
 class FF3(_FF3Family):
     """The original FF3. It has published attacks: use it to read existing data, and FF1 for new data.
 
@@ -180,11 +182,11 @@ class FF3(_FF3Family):
     most 56 decimal digits.
     """
 
-    __module__ = "fpe"
     __slots__ = ()
     _TWEAKS = FF3_TWEAK
 
 
+@register("bps", is_cipher=True)
 class BPS(Feistel[Bytes]):
     """BPS (Brier, Peyrin, Stern). It shares FF3's attacks: use it to read existing data.
 
@@ -196,7 +198,6 @@ class BPS(Feistel[Bytes]):
         block_cipher: "aes", "rijndael-256", "blowfish", or a block cipher module of pycryptodome.
     """
 
-    __module__ = "fpe"
     __slots__ = ()
 
     def __init__(

@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-PLAIN_FORMATS = ("card", "ssn", "iban", "digits", "email", "text")
+from .._registry import REGISTRY
+
+PLAIN_FORMATS = [name for name, entry in REGISTRY.items() if entry.is_plain]
 DELIMITERS = {",": ",", ";": ";", "tab": "\t", "|": "|"}
 
 _EXAMPLES = {

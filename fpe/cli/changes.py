@@ -9,7 +9,6 @@ from fpe_core.errors import FPEError, InvalidValueError
 
 from .._config import ColumnSpec
 from .._extras import import_extra
-from .._spellings import DateSpelling, IntegerSpelling
 
 _ADVICE = {
     "has a lone surrogate, so it has no UTF-8 form. Pass it as bytes": "is not valid text. Pass --encoding",
@@ -34,11 +33,7 @@ class Side:
     def __init__(self, spec: ColumnSpec, key: bytes) -> None:
         self.spec = spec
         self.cipher = spec.cipher(key)
-        self.spelling: Any = None
-        if spec.settings["format"] == "date":
-            self.spelling = DateSpelling(spec.settings["date_format"])
-        elif spec.settings["format"] == "integer":
-            self.spelling = IntegerSpelling()
+        self.spelling = spec.spelling()
 
     def crypt(self, cells: Any, columns: Mapping[str, Any], *, decrypt: bool, is_text: bool, is_strict: bool) -> Any:
         """Unless it is strict, an invalid cell gives a null. Text for a spelling must be a list."""

@@ -10,11 +10,13 @@ from fpe_core.formats import text as _text
 from fpe_core.formats.scalars import EPOCH as _EPOCH
 from fpe_core.params import Bytes
 
+from .. import _registry
 from ._base import Format as _Format
 
 __all__ = ["IBAN", "SSN", "CardNumber", "Date", "Digits", "Email", "Integer", "Mask", "Text"]
 
 
+@_registry.register("card")
 class CardNumber(_Format):
     """12 to 19 digits that pass the Luhn check. Spaces, dashes and the kept digits at each end stay."""
 
@@ -26,6 +28,7 @@ class CardNumber(_Format):
         self._set_up(key, tweak, format, first, last, keep_first=first, keep_last=last)
 
 
+@_registry.register("ssn")
 class SSN(_Format):
     """A US social security number: no area 000, 666 or 9xx, and no zero group or serial."""
 
@@ -35,6 +38,7 @@ class SSN(_Format):
         self._set_up(key, tweak, _numbers.SSN())
 
 
+@_registry.register("iban")
 class IBAN(_Format):
     """The same country and length, letters and digits in the same places, and a valid mod-97 check.
 
@@ -47,6 +51,7 @@ class IBAN(_Format):
         self._set_up(key, tweak, _numbers.IBAN())
 
 
+@_registry.register("digits")
 class Digits(_Format):
     """Phone and account numbers. Punctuation, spaces and the kept digits stay, and a letter is refused."""
 
@@ -58,6 +63,7 @@ class Digits(_Format):
         self._set_up(key, tweak, format, first, last, keep_first=first, keep_last=last)
 
 
+@_registry.register("text")
 class Text(_Format):
     """Names and other text. Letters and digits change within their script and case, and the rest stays."""
 
@@ -67,6 +73,7 @@ class Text(_Format):
         self._set_up(key, tweak, _text.Text())
 
 
+@_registry.register("email")
 class Email(_Format):
     """An address of the same shape. The top-level domain stays, or with `keep_domain` the whole domain."""
 
@@ -76,6 +83,7 @@ class Email(_Format):
         self._set_up(key, tweak, _text.Email(keep_domain), int(keep_domain), keep_domain=keep_domain)
 
 
+@_registry.register("integer", _registry.INTEGER)
 class Integer(_Format):
     """An integer from `low` to `high` inclusive, in the caller's type. Other bounds give other tokens."""
 
@@ -86,6 +94,7 @@ class Integer(_Format):
         self._set_up(key, tweak, format, format.low, format.high, low=format.low, high=format.high)
 
 
+@_registry.register("date", _registry.DATE)
 class Date(_Format):
     """A date from `first` to `last` inclusive, in the caller's type. Other bounds give other tokens."""
 
@@ -97,6 +106,7 @@ class Date(_Format):
         self._set_up(key, tweak, format, first.isoformat(), last.isoformat(), first=first, last=last)
 
 
+@_registry.register("mask")
 class Mask(_Format):
     """A fixed pattern: `A` is a letter A-Z, `a` a letter a-z, `9` a digit, and any other character itself.
 

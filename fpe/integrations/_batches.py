@@ -10,6 +10,7 @@ from fpe_core.formats.ranges import Range
 from fpe_core.seam import OnInvalid
 
 from .._keyed import Tweakable
+from .._registry import ValueType
 
 
 def check_cipher(cipher: object) -> Tweakable[Any]:
@@ -21,16 +22,12 @@ def check_cipher(cipher: object) -> Tweakable[Any]:
     return cipher
 
 
-def token_type(cipher: Tweakable[Any]) -> str:
-    """The name of the one Arrow type that an engine is told to expect."""
+def token_type(cipher: Tweakable[Any]) -> ValueType:
+    """The one type that an engine is told to expect."""
     domain = cipher._domain
-    if not isinstance(domain, Range):
-        return "string"
-    if domain.name == "date":
-        return "date32"
-    if not -(1 << 63) <= domain.low <= domain.high < 1 << 63:
+    if isinstance(domain, Range) and not -(1 << 63) <= domain.low <= domain.high < 1 << 63:
         raise TypeError("a query's integers have 64 bits, too narrow for these bounds. Use formats.Digits on text.")
-    return "int64"
+    return cipher._entry.value_type
 
 
 def crypt_batch(cipher: Tweakable[Any], values: Any, tweaks: Any, on_invalid: OnInvalid, decrypt: bool) -> Any:
@@ -47,7 +44,7 @@ def crypt_batch(cipher: Tweakable[Any], values: Any, tweaks: Any, on_invalid: On
 
 def crypt_arrow_batch(cipher: Tweakable[Any], values: Any, tweaks: Any, on_invalid: OnInvalid, decrypt: bool) -> Any:
     """Gives a pyarrow array of the cipher's `token_type`."""
-    arrow, result_type = sys.modules["pyarrow"], token_type(cipher)
+    arrow, result_type = sys.modules["pyarrow"], token_type(cipher).arrow_type
     if result_type == "int64" and arrow.types.is_integer(values.type) and values.type != arrow.uint64():
         values = values.cast(result_type)
     tokens = crypt_batch(cipher, values, tweaks, on_invalid, decrypt)

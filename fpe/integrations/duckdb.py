@@ -15,8 +15,6 @@ __all__ = ["register"]
 import_extra("duckdb", "duckdb")
 import_extra("pyarrow", "duckdb")
 
-_SQL_TYPES = {"string": "VARCHAR", "int64": "BIGINT", "date32": "DATE"}
-
 
 def register(connection: Any, name: str, cipher: Tweakable[Any], *, on_invalid: OnInvalid = "raise") -> None:
     """Add `<name>_encrypt(value[, tweak])` and `<name>_decrypt(value[, tweak])` to a connection.
@@ -24,7 +22,7 @@ def register(connection: Any, name: str, cipher: Tweakable[Any], *, on_invalid: 
     They give VARCHAR, or BIGINT for formats.Integer and DATE for formats.Date. The key stays in Python.
     """
     check_on_invalid(on_invalid)
-    result_type = _SQL_TYPES[token_type(check_cipher(cipher))]
+    result_type = token_type(check_cipher(cipher)).sql_type
     for direction in ("encrypt", "decrypt"):
         connection.create_function(
             f"{name}_{direction}",

@@ -5,10 +5,10 @@ from typing import Any
 
 from fpe_core.seam import OnInvalid
 
-from .. import formats
 from .._columns import check_on_invalid
 from .._extras import import_extra
 from .._keyed import Tweakable
+from .._registry import TEXT
 from ._batches import check_cipher, crypt_batch
 
 __all__ = ["decrypt", "encrypt"]
@@ -31,7 +31,7 @@ def decrypt(column: Any, cipher: Tweakable[Any], *, tweaks: Any = None, on_inval
 
 def _expression(column: Any, cipher: Tweakable[Any], tweaks: Any, on_invalid: OnInvalid, decrypt: bool) -> Any:
     check_on_invalid(on_invalid)
-    is_text = not isinstance(check_cipher(cipher), formats.Integer | formats.Date)
+    is_text = check_cipher(cipher)._entry.value_type is TEXT
     inputs = [_as_expression(column)] + ([] if tweaks is None else [_as_expression(tweaks)])
 
     def crypt(batch: Sequence[Any]) -> Any:

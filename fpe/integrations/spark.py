@@ -8,6 +8,7 @@ from fpe_core.seam import OnInvalid
 from .._columns import check_on_invalid
 from .._extras import import_extra
 from .._keyed import Tweakable
+from .._registry import REGISTRY
 from ._batches import check_cipher, crypt_arrow_batch, token_type
 
 __all__ = ["decrypt", "encrypt"]
@@ -16,7 +17,7 @@ _arrow = import_extra("pyarrow", "spark")
 _functions = import_extra("pyspark.sql.functions", "spark")
 
 _Source: TypeAlias = Tweakable[Any] | Callable[[], Tweakable[Any]]
-_SQL_TYPES = {"string": "string", "int64": "bigint", "date32": "date"}
+_SQL_TYPES = list(dict.fromkeys(entry.value_type.sql_type for entry in REGISTRY.values()))
 
 
 def encrypt(
@@ -43,12 +44,12 @@ def _column(
     column: Any, source: _Source, tweaks: Any, on_invalid: OnInvalid, data_type: str | None, decrypt: bool
 ) -> Any:
     check_on_invalid(on_invalid)
-    if data_type not in (None, *_SQL_TYPES.values()):
-        raise ValueError("data_type must be 'string', 'bigint' or 'date'.")
+    if data_type not in (None, *_SQL_TYPES):
+        raise ValueError(f"data_type must be one of {', '.join(map(repr, _SQL_TYPES))}.")
     if callable(source):
         declared = data_type or "string"
     else:
-        declared = _require_type(source, data_type or _SQL_TYPES[token_type(check_cipher(source))])
+        declared = _require_type(source, data_type or token_type(check_cipher(source)).sql_type)
 
     built: list[Tweakable[Any]] = []  # each task unpickles an empty one
 
@@ -68,7 +69,7 @@ def _column(
 
 
 def _require_type(cipher: Tweakable[Any], declared: str) -> str:
-    actual = _SQL_TYPES[token_type(check_cipher(cipher))]
+    actual = token_type(check_cipher(cipher)).sql_type
     if actual != declared:
         raise TypeError(f"this cipher's tokens are of type {actual}, not {declared}. Pass data_type={actual!r}.")
     return declared
