@@ -1,4 +1,4 @@
-"""Runs one of tests/fuzz_targets.py under libFuzzer: fuzz.py TARGET [libFuzzer's flags] [a saved input]."""
+"""Runs one of tests/support/fuzz_targets.py under libFuzzer: fuzz.py TARGET [libFuzzer's flags] [a saved input]."""
 
 import sys
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import atheris
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-with atheris.instrument_imports(include=["fpe", "fpe_core", "fuzz_targets"]):
-    from fuzz_targets import TARGETS, Source
+with atheris.instrument_imports(include=["fpe", "fpe_core", "support.fuzz_targets"]):
+    from support.fuzz_targets import TARGETS, Source
 
     import fpe.cli.commands  # noqa: F401 (so that it is instrumented)
 

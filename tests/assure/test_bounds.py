@@ -11,4 +11,5 @@ def test_the_arithmetic_is_exact_at_its_bounds(probe_tree):
 @pytest.mark.slow
 def test_so_is_the_path_without_int128_and_it_gives_the_known_answers(tmp_path):
     tree = build_probe(copy_tree(tmp_path), "-DFPE_NO_INT128")
-    assert " passed" in run_tests(tree, BOUNDS, "tests/test_known_answers.py", "tests/test_format_vectors.py").stdout
+    known_answers = ["tests/ciphers/test_known_answers.py", "tests/formats/test_vectors.py"]
+    assert " passed" in run_tests(tree, BOUNDS, *known_answers).stdout

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from builds import SANITIZER_SETTINGS, SANITIZERS, build, copy_tree, run
-from fuzz_targets import TARGETS
+from support.fuzz_targets import TARGETS
 
 pytestmark = pytest.mark.slow
 

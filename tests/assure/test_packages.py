@@ -135,9 +135,10 @@ def test_a_wheel_for_each_python_in_fpe_pythons(python, tmp_path):
         if environment.install("--only-binary=:all:", need, check=False).returncode
     ]
     imports = [f"{word} {name}" for name in missing for word in ("import", "from")]
-    files = [path for path in ROOT.glob("tests/test_*.py") if any(line in path.read_text() for line in imports)]
+    files = [path for path in ROOT.glob("tests/**/test_*.py") if any(line in path.read_text() for line in imports)]
     files += [ROOT / "tests/test_docs.py", ROOT / "tests/test_public_api.py"] if missing else []
     print(python, "has no wheel of", missing, "so it leaves out", sorted(path.name for path in files))
     # Other packages would turn the GIL back on.
     is_free = "free-threading" in run(python, "-VV").stdout
-    environment.run_suite(*(f"--ignore=tests/{path.name}" for path in files), **{"PYTHON_GIL": 0} if is_free else {})
+    ignored = [f"--ignore={path.relative_to(ROOT)}" for path in files]
+    environment.run_suite(*ignored, **{"PYTHON_GIL": 0} if is_free else {})

@@ -33,7 +33,13 @@ FAULTS = {
     ),
 }
 # The files most likely to catch one come first, since the run ends at the first failure.
-FILES = ["tests/test_properties.py", "tests/test_vfpe.py", "tests/test_bps.py", "tests/test_known_answers.py", "tests"]
+FILES = [
+    "tests/core/test_properties.py",
+    "tests/ciphers/test_vfpe.py",
+    "tests/ciphers/test_bps.py",
+    "tests/ciphers/test_known_answers.py",
+    "tests",
+]
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,12 @@
 import pytest
 from builds import SANITIZER_SETTINGS, SANITIZERS, build, copy_tree, run, run_tests
 
-QUICK = ["tests/test_fuzz_targets.py", "tests/test_arrow.py", "tests/test_properties.py", "tests/test_mode_columns.py"]
+QUICK = [
+    "tests/core/test_fuzz_targets.py",
+    "tests/columns/test_arrow.py",
+    "tests/core/test_properties.py",
+    "tests/ciphers/test_mode_columns.py",
+]
 
 
 @pytest.fixture(scope="module")

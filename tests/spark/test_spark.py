@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pyspark
 import pytest
-from format_support import CARD, KINDS, table_of
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession, functions
 from support import KEY, model
+from support.formats import CARD, KINDS, table_of
 from test_docs import examples
 from test_public_api import PINNED, lines_of
 

@@ -1,0 +1,1 @@
+"""The ciphers: FF1, FFX, FF3, BPS and VFPE."""

@@ -1,0 +1,1 @@
+"""The `fpe` command and its config."""

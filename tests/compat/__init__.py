@@ -1,0 +1,1 @@
+"""The drop-ins, against the libraries that they replace."""

@@ -1,0 +1,1 @@
+"""`fpe_core`: the kernels, the choice of backend, and what native code does with memory."""

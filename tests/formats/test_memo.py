@@ -1,0 +1,84 @@
+"""A column of short values does not repeat its work."""
+
+from datetime import date
+
+import pyarrow as pa
+import pytest
+from support import KEY
+from support.formats import BIRTHS
+
+import fpe_core
+from fpe import formats
+from fpe_core._native import blocks_counted, counting_backend
+from fpe_core.pure import integers
+
+SHORT = {
+    "sorted": (lambda: formats.Text(KEY), ["Li", "Wu", "7"]),
+    "walked": (lambda: formats.Text(KEY), ["Bob", "Ann"]),
+    "dates": (lambda: formats.Date(KEY, **BIRTHS), [date(1984, 2, 29), date(2001, 1, 1)]),
+    "largest remembered": (lambda: formats.Integer(KEY, 1, 2**17), [1, 2**17]),
+}
+every_short = pytest.mark.parametrize(("make", "values"), SHORT.values(), ids=SHORT)
+
+
+def blocks_of(crypt, column, **options):
+    before = blocks_counted()
+    crypt(column, threads=1, **options)
+    return blocks_counted() - before
+
+
+@every_short
+@pytest.mark.parametrize("container", [list, pa.array])
+@pytest.mark.parametrize("method", ["encrypt_many", "decrypt_many"])
+def test_repeats_cost_no_more_blocks(monkeypatch, make, values, container, method):
+    monkeypatch.setattr(fpe_core, "backend", counting_backend())
+    crypt, tweaks = getattr(make(), method), list(range(len(values)))
+    assert 0 < blocks_of(crypt, container(values * 20_000)) == blocks_of(crypt, container(values))
+    once = blocks_of(crypt, container(values), tweaks=tweaks)
+    assert 0 < blocks_of(crypt, container(values * 3000), tweaks=tweaks * 3000) == once
+
+
+@every_short
+@pytest.mark.parametrize("backend", ["pure"], indirect=True)
+def test_repeats_cost_the_pure_backend_no_more_calls(backend, monkeypatch, make, values):
+    counts, crypt_halves = [], integers.FF1.crypt_halves
+
+    def counting(self, halves, *arguments):
+        counts.append(len(halves[0]))
+        crypt_halves(self, halves, *arguments)
+
+    monkeypatch.setattr(integers.FF1, "crypt_halves", counting)
+    make().encrypt_many(values)
+    once = sum(counts)
+    make().encrypt_many(values * 1200)
+    assert 0 < once == sum(counts) - once
+
+
+def test_equal_ranks_of_other_shapes_and_tweaks_are_not_confused(backend):
+    format, values = formats.Text(KEY), ["a", "A", "0", "a.", ".a", "aa", "aaa", "Aaa", "aaa."] * 4
+    tweaks = [b"", b".", b"a", b""] * 9
+    assert format.encrypt_many(values, tweaks=tweaks) == list(map(format.encrypt, values, tweaks))
+
+
+@pytest.mark.parametrize(
+    ("size", "rows", "padding"),
+    [(2**17, 270_000, 0), (1024, 4200, 0), (2**17, 6000, 2000)],
+    ids=["rows", "tables", "keys"],
+)
+def test_tokens_stay_right_when_the_memo_overflows(native, rng, size, rows, padding):
+    format = formats.Integer(KEY, 0, size - 1)
+    order = pa.array([*range(rows), *range(500), *range(rows - 500, rows)])
+    values = pa.array(rng.choices(range(size), k=rows)).take(order)
+    tweaks = pa.array([b"%d" % row + bytes(padding) for row in range(rows)]).take(order)
+    tokens = format.encrypt_many(values, tweaks=tweaks, threads=1)
+    for at in range(0, len(values), rows // 5):  # each part fits the memo
+        part = slice(at, at + rows // 5)
+        assert format.decrypt_many(tokens[part], tweaks=tweaks[part]) == values[part]
+
+
+@pytest.mark.parametrize("backend", ["pure"], indirect=True)
+def test_tokens_stay_right_when_the_pure_memo_overflows(backend, monkeypatch):
+    monkeypatch.setattr(integers.Memo, "_ROOM", 1000)
+    format, values = formats.Text(KEY), ["a", "7", "Ab17", "B", "a.", "12345"]
+    tweaks = [bytes(6000 + row) for row in range(len(values))]  # so that few rows are settled at a time
+    assert format.encrypt_many(values * 3, tweaks=tweaks * 3) == list(map(format.encrypt, values, tweaks)) * 3
