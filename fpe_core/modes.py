@@ -18,6 +18,10 @@ class Mode:
     reverses_key: bool = False  # FF3 is one piece of BPS, under the key's bytes in reverse
 
 
+def unknown_mode(name: str) -> ValueError:
+    return ValueError(f"this backend has no mode named {name!r}")
+
+
 def numerals_in(bits: int, radix: int) -> int:
     """The largest count with radix**count <= 2**bits."""
     count = bits // (radix - 1).bit_length()

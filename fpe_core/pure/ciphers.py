@@ -9,7 +9,7 @@ from Crypto.Cipher import AES
 from ..block_ciphers import BLOWFISH, RIJNDAEL_256, BlockCipher
 from ..domain import Domain
 from ..hex import aes_key_from_hex, tweak_from_hex
-from ..modes import Mode
+from ..modes import Mode, unknown_mode
 from ..seam import Request
 from .blowfish import Blowfish
 from .bps import BPS
@@ -25,6 +25,14 @@ class Construction(Protocol):
         """All values have one length. The tweaks have one size: one for each value, or one for all."""
 
 
+# Each takes the block cipher's function, the radix and the mode.
+MODES: dict[str, Callable[[Callable[[bytes], bytes], int, Mode], Construction]] = {
+    "ff1": lambda encrypt, radix, _: FF1(encrypt, radix),
+    "bps": BPS,
+    "vfpe": VFPE,
+}
+
+
 def open_block_cipher(cipher: BlockCipher, key: bytes) -> Callable[[bytes], bytes]:
     """The function that encrypts whole blocks, each on its own."""
     if cipher.module is not None:
@@ -36,15 +44,13 @@ def open_block_cipher(cipher: BlockCipher, key: bytes) -> Callable[[bytes], byte
 
 class PureCipher:
     def __init__(self, mode: Mode, key: bytes, domain: Domain, tweak: bytes | None) -> None:
+        if mode.name not in MODES:
+            raise unknown_mode(mode.name)
         self._mode = mode
         self._domain = domain
         self._tweak = tweak
         self._encrypt = encrypt = open_block_cipher(mode.block_cipher, key[::-1] if mode.reverses_key else key)
-        self._construction: Construction
-        if mode.name == "ff1":
-            self._construction = FF1(encrypt, domain.radix)
-        else:
-            self._construction = (BPS if mode.name == "bps" else VFPE)(encrypt, domain.radix, mode)
+        self._construction = MODES[mode.name](encrypt, domain.radix, mode)
 
     def crypt(self, value: Any, tweak: object, decrypt: bool) -> Any:
         domain = self._domain

@@ -40,13 +40,8 @@ def run_numerals(CipherEngine engine, bytes numerals, bytes tweak, bint decrypt)
 
 
 def run_words(CipherEngine engine, bytes halves, int n, bytes tweak, bint decrypt):
-    cdef Split split
     cdef uint64_t* data = <uint64_t*>bytes_data(halves)
-    split_for_mode(&split, &engine.cipher, &engine.key, n, False, NULL)
-    if engine.cipher.mode == FF1:
-        run_ff1_on_words(&engine.key.aes, &split, engine.cipher.radix.value, tweak, len(tweak), data, decrypt)
-    else:
-        run_bps_on_words(&engine.key.aes, &split, tweak, len(tweak), data, decrypt)
+    engine.cipher.mode.run_words(&engine.cipher, &engine.key.aes, n, tweak, len(tweak), data, decrypt)
 
 
 def run_text_tile(CipherEngine engine, bytes text, int n, bytes tweak, bint decrypt):
@@ -63,11 +58,11 @@ def run_text_tile(CipherEngine engine, bytes text, int n, bytes tweak, bint decr
     for lane in range(count):
         rows[lane] = <uint8_t*>bytes_data(text) + lane * n
     open_workspace(&space)
-    split_for_mode(&split, cipher, &engine.key, n, True, &space.moduli)
+    cipher.mode.split(&split, cipher, &engine.key, n, True, &space.moduli)
     open_tile(&tile, &split, count, &space)
-    set_tweaks(cipher, &engine.key, &tile, &split, &tweaks)
+    cipher.mode.set_tweaks(cipher, &engine.key, &tile, &split, &tweaks)
     load_symbols(&tile, &split, &cipher.symbols, <const uint8_t**>rows)
-    run_feistel(cipher, &engine.key, &tile, &split, decrypt)
+    cipher.mode.run_tile(&engine.key, &tile, &split, decrypt)
     store_symbols(&tile, &split, &cipher.symbols, rows)
     shift_symbols(&cipher.symbols, <const uint8_t**>rows, rows, count, 0, min(n, 8), tile.halves[0], decrypt)
     close_workspace(&space)

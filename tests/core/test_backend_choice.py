@@ -5,6 +5,8 @@ from support import KEY, model, run_python
 
 import fpe
 from fpe_core._native import NativeBackend
+from fpe_core.domain import Domain
+from fpe_core.modes import Mode
 
 KERNELS = NativeBackend().kernels
 TOKEN = model("123456")
@@ -89,3 +91,8 @@ def test_native_arrow_columns_need_neither_pyarrow_nor_numpy():
 )
 def test_type_information_lies_in_the_packages(package, name):
     assert (files(package) / name).is_file()
+
+
+def test_an_unknown_mode_is_refused(backend):
+    with pytest.raises(ValueError, match="no mode named 'ff2'"):
+        backend.cipher(Mode("ff2"), bytes(16), Domain("0123456789", 10, 6, 20), b"")

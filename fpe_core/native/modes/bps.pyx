@@ -7,9 +7,15 @@ cdef enum:
     BPS_LIMBS = MOST_BLOCK_WORDS + 3  # at least the stride
 
 
-cdef inline int split_for_bps(
-    Split* split, const Key* key, const Radix* radix, int n, bint for_lanes, Scratch* scratch
+cdef int set_up_bps(Cipher* cipher, options) except -1:
+    cipher.max_halved = options.block_numerals
+    return 0
+
+
+cdef int split_for_bps(
+    Split* split, const Cipher* cipher, const Key* key, int n, bint for_lanes, Scratch* scratch
 ) except -1 nogil:
+    cdef const Radix* radix = &cipher.radix
     set_halves(split, radix, n, scratch)
     split.is_reversed, split.blocks = True, (key.words + 1) // 2
     # A half, one more word of y, and a zero limb.
@@ -24,7 +30,9 @@ cdef inline uint64_t widen_tweak(const uint8_t* tweak, int64_t size) noexcept no
     return word if size == 8 else word & ~(<uint64_t>0xF << 32) | word >> 28 & 0xF0
 
 
-cdef inline void set_bps_tweaks(Tile* tile, const Tweaks* tweaks) noexcept nogil:
+cdef void set_bps_tweaks(
+    const Cipher* cipher, const Key* key, Tile* tile, const Split* split, const Tweaks* tweaks
+) noexcept nogil:
     """TL goes to the top of base_hi, and TR to the top of base_lo, as they lie in a block."""
     cdef uint64_t both
     cdef int lane
@@ -34,19 +42,22 @@ cdef inline void set_bps_tweaks(Tile* tile, const Tweaks* tweaks) noexcept nogil
         tile.base_hi[lane], tile.base_lo[lane] = both >> 32 << 32, both << 32
 
 
-cdef inline void run_bps_on_words(
-    const Aes* aes, const Split* split, const uint8_t* tweak, int64_t size, uint64_t* halves, bint decrypt
-) noexcept nogil:
+cdef int run_bps_on_words(
+    const Cipher* cipher, const Aes* aes, int n, const uint8_t* tweak, int64_t size, uint64_t* halves, bint decrypt
+) except -1 nogil:
     """One value whose halves are words, in registers."""
     cdef int step, side = not decrypt
     cdef uint64_t i, both = widen_tweak(tweak, size), target = halves[side], source = halves[1 - side]
+    cdef const Divisor* m
     cdef fpe_block y
     for step in range(8):
         i = 7 - step if decrypt else step
         y = encrypt_block(aes, fpe_swap64(source), fpe_swap64(((both >> 32 if i % 2 else both) ^ i) << 32))
-        target = shift_word(split.moduli[1 - i % 2], target, fpe_swap64(y.lo), fpe_swap64(y.hi), decrypt)
+        m = &cipher.radix.powers[n // 2 if i % 2 else n - n // 2]
+        target = shift_word(m, target, fpe_swap64(y.lo), fpe_swap64(y.hi), decrypt)
         target, source = source, target
     halves[side], halves[1 - side] = target, source
+    return 0
 
 
 cdef inline uint64_t shift_word(
@@ -58,7 +69,11 @@ cdef inline uint64_t shift_word(
     return add_modulo(m, y_high, y_low, a)
 
 
-cdef int run_bps(const Key* key, Tile* tile, const Split* split, uint64_t piece, bint decrypt) except -1 nogil:
+cdef int run_bps(const Key* key, Tile* tile, const Split* split, bint decrypt) except -1 nogil:
+    return run_bps_piece(key, tile, split, 0, decrypt)
+
+
+cdef int run_bps_piece(const Key* key, Tile* tile, const Split* split, uint64_t piece, bint decrypt) except -1 nogil:
     cdef int step, side, pitch = whole_groups(tile.count)
     cdef uint64_t i
     cdef fpe_round lanes
@@ -128,17 +143,19 @@ cdef void reduce_by_words(const LongModulus* m, uint64_t* y, int words, int coun
 
 
 cdef int run_chained_bps(
-    const Key* key, const Radix* radix, int size, Workspace* space,
+    const Cipher* cipher, const Key* key, Workspace* space,
     uint16_t* numerals, int n, int count, const Tweaks* tweaks, bint decrypt,
 ) except -1 nogil:
-    """`count` values of n numerals, end to end, in pieces of `size` < n."""
+    """`count` values of n numerals, end to end, in pieces of `max_halved` < n."""
+    cdef const Radix* radix = &cipher.radix
+    cdef int size = cipher.max_halved
     cdef int step, j, lane, end, pieces = (n + size - 1) // size
     cdef uint16_t* row
     cdef Split split
     cdef Tile tile
-    split_for_bps(&split, key, radix, size, False, &space.moduli)
+    split_for_bps(&split, cipher, key, size, False, &space.moduli)
     open_tile(&tile, &split, count, space)
-    set_bps_tweaks(&tile, tweaks)
+    set_bps_tweaks(cipher, key, &tile, &split, tweaks)
     for step in range(pieces):
         j = pieces - 1 - step if decrypt else step
         end = min((j + 1) * size, n)  # a short last piece overlaps the one before
@@ -147,7 +164,7 @@ cdef int run_chained_bps(
             if j and not decrypt:
                 chain_piece(radix.value, row + j * size, end - j * size, size, False)
             load_numerals(&tile, &split, radix, lane, row + end - size)
-        run_bps(key, &tile, &split, j, decrypt)
+        run_bps_piece(key, &tile, &split, j, decrypt)
         for lane in range(count):
             row = numerals + lane * n
             store_numerals(&tile, &split, radix, lane, row + end - size)
@@ -161,3 +178,10 @@ cdef inline void chain_piece(int64_t radix, uint16_t* piece, int count, int size
     cdef int i
     for i in range(count):
         piece[i] = shift_numeral(radix, piece[i], piece[i - size], subtract)
+
+
+cdef Mode BPS_MODE = Mode(
+    name=b"bps", set_up=set_up_bps,
+    is_reversed=True, split=split_for_bps, set_tweaks=set_bps_tweaks, run_tile=run_bps, run_words=run_bps_on_words,
+    run_numerals=run_chained_bps, run_text=NULL,
+)

@@ -126,3 +126,41 @@ cdef inline void add_each_y(Tile* tile, const LongModulus* m, uint64_t* halves, 
             else:
                 y[whole - 1 - k] = word
         add_modulo_long(m, halves + lane * (whole + 2), y, whole + 1, 8 * d, subtract)
+
+
+cdef int ff1_set_up(Cipher* cipher, options) except -1:
+    cipher.max_halved = cipher.max_length
+    return 0
+
+
+cdef int ff1_split(
+    Split* split, const Cipher* cipher, const Key* key, int n, bint for_lanes, Scratch* scratch
+) except -1 nogil:
+    return split_for_ff1(split, &key.aes, &cipher.radix, n, for_lanes, scratch)
+
+
+cdef void ff1_set_tweaks(
+    const Cipher* cipher, const Key* key, Tile* tile, const Split* split, const Tweaks* tweaks
+) noexcept nogil:
+    set_ff1_tweaks(&key.aes, tile, split, cipher.radix.value, tweaks)
+
+
+cdef int ff1_run_tile(const Key* key, Tile* tile, const Split* split, bint decrypt) except -1 nogil:
+    run_ff1(&key.aes, tile, split, decrypt)
+    return 0
+
+
+cdef int ff1_run_words(
+    const Cipher* cipher, const Aes* aes, int n, const uint8_t* tweak, int64_t size, uint64_t* halves, bint decrypt
+) except -1 nogil:
+    cdef Split split
+    split_for_ff1(&split, aes, &cipher.radix, n, False, NULL)
+    run_ff1_on_words(aes, &split, cipher.radix.value, tweak, size, halves, decrypt)
+    return 0
+
+
+cdef Mode FF1_MODE = Mode(
+    name=b"ff1", set_up=ff1_set_up,
+    is_reversed=False, split=ff1_split, set_tweaks=ff1_set_tweaks, run_tile=ff1_run_tile, run_words=ff1_run_words,
+    run_numerals=NULL, run_text=NULL,
+)

@@ -2,16 +2,24 @@
 
 from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
-cdef struct Keystream:
-    int per_block
-    uint64_t last_accepted[MOST_BLOCK_WORDS]  # least significant first
+from fpe_core.modes import accepted_blocks
+
+
+cdef int set_up_vfpe(Cipher* cipher, options) except -1:
+    cdef int k
+    cipher.max_halved, cipher.keystream.per_block = 0, options.block_numerals
+    last = accepted_blocks(options.block_cipher, cipher.radix.value, options.block_numerals) - 1
+    for k in range(MOST_BLOCK_WORDS):
+        cipher.keystream.last_accepted[k] = last >> 64 * k & 0xFFFFFFFFFFFFFFFF
+    return 0
 
 
 cdef int run_vfpe(
-    const Key* key, const Radix* radix, const Keystream* stream, Workspace* space,
+    const Cipher* cipher, const Key* key, Workspace* space,
     uint16_t* numerals, int n, int count, const Tweaks* nonces, bint decrypt,
 ) except -1 nogil:
     """Up to a tile of values of n numerals, end to end. A pass asks only for blocks that are sure to be needed."""
+    cdef const Keystream* stream = &cipher.keystream
     cdef int words = key.words, per_block = stream.per_block
     cdef int pitch = min(whole_groups(count * ((n + per_block - 1) // per_block)), <int>TILE_LANES)
     cdef uint64_t* blocks = <uint64_t*>reserve(&space.tile, words * (pitch + count) * sizeof(uint64_t))
@@ -46,7 +54,7 @@ cdef int run_vfpe(
             if add_limbs(spare, stream.last_accepted, number, words, ~<uint64_t>0, 1):
                 lane = owners[job]
                 size = min(per_block, n - done[lane])
-                add_keystream(radix, number, words, numerals + lane * n + done[lane], size, decrypt)
+                add_keystream(&cipher.radix, number, words, numerals + lane * n + done[lane], size, decrypt)
                 done[lane] += size
         count_work(&space.watch, jobs * per_block)
 
@@ -80,13 +88,13 @@ cdef inline void add_keystream(
 
 
 cdef bint run_vfpe_on_text(
-    const Aes* aes, const Radix* radix, const Keystream* stream, const Symbols* symbols, uint64_t* room,
+    const Cipher* cipher, const Aes* aes, Workspace* space,
     const uint8_t** rows, uint8_t** places, int n, int count, const Tweaks* nonces, bint decrypt,
-) noexcept nogil:
-    """The same for a tile of ASCII values, eight symbols at a time. Says whether any symbol is bad.
-
-    `room` has 5 * TILE_LANES initialised words.
-    """
+) except -1 nogil:
+    """The same for a tile of ASCII values, eight symbols at a time. Says whether any symbol is bad."""
+    cdef const Radix* radix = &cipher.radix
+    cdef const Keystream* stream = &cipher.keystream
+    cdef uint64_t* room = <uint64_t*>reserve(&space.tile, 5 * TILE_LANES * sizeof(uint64_t))
     cdef uint64_t* counter_hi = room
     cdef uint64_t* counter_lo = room + TILE_LANES
     cdef uint64_t* hi = room + 2 * TILE_LANES
@@ -96,6 +104,7 @@ cdef bint run_vfpe_on_text(
     cdef int lane, row, size, end, at = 0
     cdef bint bad = False
     cdef Divisor power
+    clear_limbs(chunks + count, whole_groups(count) - count)  # the kernels read the padding
     for lane in range(count):
         row = lane * nonces.per_lane
         counter_hi[lane] = padded_word(nonces.data[row], nonces.sizes[row], 0)
@@ -114,7 +123,7 @@ cdef bint run_vfpe_on_text(
                     number[0], number[1] = lo[lane], hi[lane]
                     divide_out_chunks(&power, number, 2, chunks + lane, 1)
                     lo[lane], hi[lane] = number[0], number[1]
-            bad |= shift_symbols(symbols, rows, places, count, at, size, chunks, decrypt)
+            bad |= shift_symbols(&cipher.symbols, rows, places, count, at, size, chunks, decrypt)
             at += size
     return bad
 
@@ -146,3 +155,10 @@ cdef inline void next_accepted_blocks(
             hi[lane], lo[lane] = tried_hi[k], tried_lo[k]
             left += (tried_hi[k] > last_hi) | (tried_hi[k] == last_hi) & (tried_lo[k] > last_lo)
         count = left
+
+
+cdef Mode VFPE_MODE = Mode(
+    name=b"vfpe", set_up=set_up_vfpe,
+    is_reversed=False, split=NULL, set_tweaks=NULL, run_tile=NULL, run_words=NULL,
+    run_numerals=run_vfpe, run_text=run_vfpe_on_text,
+)

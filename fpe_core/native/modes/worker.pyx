@@ -1,7 +1,7 @@
 # A cipher's worker: sorts a block's rows by length, and runs each length in tiles.
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t, uintptr_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uintptr_t
 from libc.string cimport memset
 
 cdef enum:
@@ -133,9 +133,10 @@ cdef class CipherWorker(Worker):
         return Tweaks(<const uint8_t**>&self.task.tweak, &self.task.tweak_size, False)
 
     cdef int crypt_run(self, const Run* run) except -1 nogil:
-        if self.cipher.mode == VFPE and self.cipher.symbols.kernel != NULL and self.key.kind == AES_KEY:
+        cdef const Mode* mode = self.cipher.mode
+        if mode.run_text != NULL and self.cipher.symbols.kernel != NULL and self.key.kind == AES_KEY:
             if run.stop - run.first >= FPE_LANE_GROUP:
-                return self.shift_text(run)
+                return self.crypt_text(run)
         if run.length > self.cipher.max_halved:
             return self.crypt_numerals(run)
         cdef uint16_t* numerals = <uint16_t*>reserve(&self.space.numerals, run.length * sizeof(uint16_t))
@@ -143,7 +144,7 @@ cdef class CipherWorker(Worker):
         cdef Tile tile
         cdef Tweaks tweaks
         cdef int first = run.first
-        split_for_mode(&split, self.cipher, self.key, run.length, True, &self.space.moduli)
+        mode.split(&split, self.cipher, self.key, run.length, True, &self.space.moduli)
         open_tile(&tile, &split, min(run.stop - first, split.most_lanes), &self.space)
         if run.rows == NULL:  # a tenth of a tile's text
             tile.lines_a_round = tile.count * run.length // (10 * CACHE_LINE) + 1
@@ -153,27 +154,25 @@ cdef class CipherWorker(Worker):
             tile.ahead = <uintptr_t>run.values.data[first + tile.count - 1]
             if self.task.tweak_per_row or first == run.first:
                 tweaks = self.tweaks_from(run, first)
-                set_tweaks(self.cipher, self.key, &tile, &split, &tweaks)
+                mode.set_tweaks(self.cipher, self.key, &tile, &split, &tweaks)
             if self.load(&tile, &split, run, first, numerals) == FAULT:
                 return FAULT
-            run_feistel(self.cipher, self.key, &tile, &split, self.task.decrypt)
+            mode.run_tile(self.key, &tile, &split, self.task.decrypt)
             self.store(&tile, &split, run, first, numerals)
             count_work(&self.space.watch, tile.count * run.length)
             first += tile.count
         return DONE
 
-    cdef int shift_text(self, const Run* run) except -1 nogil:
+    cdef int crypt_text(self, const Run* run) except -1 nogil:
         cdef const Cipher* cipher = self.cipher
         cdef uint16_t* numerals = <uint16_t*>reserve(&self.space.numerals, run.length * sizeof(uint16_t))
-        cdef uint64_t* room = <uint64_t*>reserve(&self.space.tile, 5 * TILE_LANES * sizeof(uint64_t))
         cdef int at, count, first = run.first
-        cdef Tweaks nonces
-        clear_limbs(room, 5 * TILE_LANES)
+        cdef Tweaks tweaks
         while first < run.stop:
-            count, nonces = min(run.stop - first, <int>TILE_LANES), self.tweaks_from(run, first)
-            if run_vfpe_on_text(
-                &self.key.aes, &cipher.radix, &cipher.keystream, &cipher.symbols, room,
-                &run.values.data[first], run.places + first, run.length, count, &nonces, self.task.decrypt,
+            count, tweaks = min(run.stop - first, <int>TILE_LANES), self.tweaks_from(run, first)
+            if cipher.mode.run_text(
+                cipher, &self.key.aes, &self.space,
+                &run.values.data[first], run.places + first, run.length, count, &tweaks, self.task.decrypt,
             ):
                 for at in range(first, first + count):
                     if self.parse(run, at, numerals) == FAULT:
@@ -184,6 +183,7 @@ cdef class CipherWorker(Worker):
 
     cdef int crypt_numerals(self, const Run* run) except -1 nogil:
         """For values that are not one pair of halves."""
+        cdef const Cipher* cipher = self.cipher
         cdef int lane, count, first = run.first, n = run.length
         cdef int most = max(1, min(<int>TILE_LANES, TILE_NUMERALS // n))
         cdef uint16_t* numerals = <uint16_t*>reserve(&self.space.numerals, most * n * sizeof(uint16_t))
@@ -193,7 +193,7 @@ cdef class CipherWorker(Worker):
             for lane in range(count):
                 if self.parse(run, first + lane, numerals + lane * n) == FAULT:
                     return FAULT
-            crypt_unhalved(self.cipher, self.key, &self.space, numerals, n, count, &tweaks, self.task.decrypt)
+            cipher.mode.run_numerals(cipher, self.key, &self.space, numerals, n, count, &tweaks, self.task.decrypt)
             for lane in range(count):
                 self.spell(run, first + lane, numerals + lane * n)
             first += count
