@@ -11,7 +11,10 @@ include "native/runtime/byte_sets.pyx"
 
 include "native/arithmetic/words.pyx"
 include "native/arithmetic/limbs.pyx"
+include "native/arithmetic/products.pyx"
 include "native/arithmetic/numerals.pyx"
+include "native/arithmetic/powers.pyx"
+include "native/arithmetic/ladder.pyx"
 include "native/arithmetic/alphabet.pyx"
 
 include "native/modes/aes.pyx"

@@ -3,6 +3,9 @@
 These need the probe: test_bounds.py builds it and runs them.
 """
 
+import math
+from itertools import product
+
 import pytest
 from Crypto.Cipher import AES
 
@@ -64,6 +67,28 @@ def test_sums_modulo_several_words(rng, excess):
         for y in dividends(rng, m, 1 << y_bits, 20):
             a, subtract = addend(rng, m), rng.random() < 0.5
             assert probe.long_sum(m, y, a, y_bits, subtract) == (a - y if subtract else a + y) % m
+
+
+def test_long_products_carry_and_keep_to_their_spare_limbs(rng):
+    counts = [1, 2, 39, 40, 41, 77, 78, 79, 80, 81, 82, 155, 161, 400]
+    for x_count, y_count in product(counts, counts):
+        for words in ([2**64 - 1], [0, 1, 2**64 - 1], [rng.getrandbits(64) for _ in range(50)]):
+            x, y = (sum(rng.choice(words) << 64 * k for k in range(count)) for count in (x_count, y_count))
+            assert probe.long_product(x, x_count, y, y_count) == (x * y, 0)
+
+
+@pytest.mark.parametrize("radix", [3, 10, 36, 62, 255, 257, 49152, 65535])
+def test_division_by_long_powers(rng, radix):
+    """The lengths give powers whose last limb is small, where the estimate is worst, and large."""
+    for limbs in [*range(46, 140), 340, 700, 1500]:
+        ladder = probe.ProbedLadder(radix, int(64 * limbs / math.log2(radix)))
+        for level, (exponent, power, size, reciprocal) in enumerate(ladder.powers()):
+            assert power == radix**exponent
+            assert 0 <= (1 << 64 * (2 * size + 1)) // power - reciprocal < 3
+            unread = (1 << 64 * (size - 2)) - 1
+            for multiple in (power, (power - 1) * power, rng.randrange(1, power) * power):
+                for x in (multiple - 1, multiple, multiple + power - 1, multiple | unread):
+                    assert ladder.divide(level, x) == divmod(x, power)
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,11 @@ for kernel in probe.NativeBackend().kernels:
             if kernel != "portable":
                 run(f"{name} lanes", probe.run_text_tile, engine, make_secret(bytes([49] * n * 70)), n, TWEAK, decrypt)
 
+    # Halves of about 50 and 400 limbs: the longer takes Karatsuba's products in both conversions.
+    for radix, n in (10, 2001), (10, 15_000), (65535, 401), (65535, 3200):
+        name = f"{kernel}: long FF1"
+        run(name, probe.run_numerals, engine_of(name, "FF1", radix=radix), secret_numerals(n), TWEAK, n % 2)
+
     for radix, decrypt in product((2, 10, 65535), (False, True)):
         engine = engine_of(f"{kernel}: keystream", "VFPE", radix=radix)
         run(f"{kernel}: keystream", probe.run_keystream, engine, secret_key(), secret_numerals(8), decrypt)

@@ -12,8 +12,8 @@ DIVISIONS = {
         "set_divisor set_radix set_symbols set_lane_modulus finish_long_modulus CipherEngine_set_up"
     ),
     "a length, a count or an address": (
-        "limbs_for numerals_to_limbs power_to_limbs set_lanes run_chained_bps run_vfpe set_blowfish_key "
-        "encrypt_by_module CipherWorker_crypt_numerals CounterSet_grow ViewsWriter_reserve "
+        "limbs_for numerals_to_limbs power_to_limbs long_power_to_limbs set_lanes run_chained_bps run_vfpe "
+        "set_blowfish_key encrypt_by_module CipherWorker_crypt_numerals CounterSet_grow ViewsWriter_reserve "
         "fpe_prefer_huge_pages run_text_tile"
     ),
     "a timestamp, in a format, which is not constant-time": "ItemRanker_rank",

@@ -26,6 +26,11 @@ FAULTS = {
         "carry = (part < left) | (part + carry < part)",
         "carry = part < left",
     ),
+    "a long division's correction dropped": (
+        "native/arithmetic/powers.pyx",
+        "add_shorter(quotient, estimate, s, &is_short, 1)",
+        "add_shorter(quotient, estimate, s, &is_short, 0)",
+    ),
     "a carry missed in VFPE's counter": (
         "native/modes/vfpe.pyx",
         "counter_hi[lane] += counter_lo[lane] == 0",
@@ -37,6 +42,7 @@ FILES = [
     "tests/core/test_properties.py",
     "tests/ciphers/test_vfpe.py",
     "tests/ciphers/test_bps.py",
+    "tests/ciphers/test_long_values.py",
     "tests/ciphers/test_known_answers.py",
     "tests",
 ]

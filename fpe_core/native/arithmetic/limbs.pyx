@@ -1,7 +1,7 @@
 # Arithmetic on numbers of several words, least significant first. Every count is public.
 
 from libc.stdint cimport uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 cdef struct LongModulus:
     uint64_t* value
@@ -106,3 +106,10 @@ cdef inline void add_modulo_long(
 
 cdef inline void clear_limbs(uint64_t* x, Py_ssize_t count) noexcept nogil:
     memset(x, 0, count * sizeof(uint64_t))
+
+
+cdef inline void copy_limbs(uint64_t* x, int count, const uint64_t* source, int source_count) noexcept nogil:
+    """Drops the highest limbs, or adds zeros."""
+    cdef int shared = min(count, source_count)
+    memcpy(x, source, shared * sizeof(uint64_t))
+    clear_limbs(x + shared, count - shared)

@@ -21,6 +21,7 @@ cdef struct Split:
     const Divisor* moduli[2]
     fpe_lane_modulus lane_moduli[2]
     LongModulus long_moduli[2]
+    Ladder ladder
 
 cdef struct Tile:
     int count
@@ -58,12 +59,17 @@ cdef inline int set_halves(Split* split, const Radix* radix, int n, Scratch* scr
 
 cdef int set_long_moduli(Split* split, const Radix* radix, Scratch* scratch) except -1 nogil:
     cdef int side, room = limbs_for(radix, split.lengths[1]) + 3  # at least the stride
-    cdef uint64_t* memory = <uint64_t*>reserve(scratch, 4 * room * sizeof(uint64_t))
+    cdef int ladder_room = plan_ladder(&split.ladder, radix, split.lengths[1], room)
+    cdef uint64_t* memory = <uint64_t*>reserve(scratch, (4 * room + ladder_room) * sizeof(uint64_t))
     cdef LongModulus* moduli = split.long_moduli
     for side in range(2):
         moduli[side].value, moduli[side].raised = memory + 2 * side * room, memory + (2 * side + 1) * room
     clear_limbs(moduli[0].value, room)
-    power_to_limbs(radix, split.lengths[0], moduli[0].value)
+    if split.ladder.levels:
+        set_ladder(&split.ladder, radix, memory + 4 * room)
+        long_power_to_limbs(&split.ladder, radix, split.lengths[0], moduli[0].value, room)
+    else:
+        power_to_limbs(radix, split.lengths[0], moduli[0].value)
     memcpy(moduli[1].value, moduli[0].value, room * sizeof(uint64_t))
     if split.lengths[1] > split.lengths[0]:
         multiply_limbs(moduli[1].value, room, radix.value, 0)
@@ -116,7 +122,9 @@ cdef inline int load_numerals(
         reverse_numerals(numerals, split.lengths[0] + split.lengths[1])
     for side in range(2):
         half = tile.halves[side] + lane * split.stride
-        if split.is_long:
+        if split.is_long and split.ladder.levels:
+            long_numerals_to_limbs(&split.ladder, radix, numerals, split.lengths[side], half, split.stride, tile.watch)
+        elif split.is_long:
             numerals_to_limbs(radix, numerals, split.lengths[side], half, split.stride, tile.watch)
         else:
             half[0] = numerals_to_word(radix.value, numerals, split.lengths[side])
@@ -133,7 +141,11 @@ cdef inline int store_numerals(
     cdef int side, at = 0
     for side in range(2):
         half = tile.halves[side] + lane * split.stride
-        if split.is_long:
+        if split.is_long and split.ladder.levels:
+            long_limbs_to_numerals(
+                &split.ladder, radix, half, split.stride, numerals + at, split.lengths[side], tile.watch
+            )
+        elif split.is_long:
             limbs_to_numerals(radix, half, split.stride, numerals + at, split.lengths[side], tile.watch)
         else:
             fraction = word_to_fraction(split.moduli[side], half[0])
