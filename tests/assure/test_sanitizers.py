@@ -6,6 +6,7 @@ QUICK = [
     "tests/columns/test_arrow.py",
     "tests/core/test_properties.py",
     "tests/ciphers/test_mode_columns.py",
+    "tests/conformance/test_containers.py",
 ]
 
 

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 from Crypto.Cipher import AES, DES3
 from support import DIGITS, MIXED_WIDTHS, random_text
-from support.mode_models import best_digits_per_block, token_of
+from support.mode_models import token_and_tag
 from support.modes import BLOCK_SIZES, KEY, every_block_cipher
 
 import fpe
@@ -46,23 +46,6 @@ GOLDEN = [
 ]
 
 
-def fields(*parts):
-    return b"".join(len(part).to_bytes(8, "big") + part for part in parts)
-
-
-def derived(key, alphabet, block_cipher, value, nonce, data):
-    """The construction as docs/modes.md gives it."""
-    name = {AES: "aes", DES3: "des3"}.get(block_cipher, block_cipher)
-    k = best_digits_per_block(len(alphabet), BLOCK_SIZES[block_cipher])
-    parameters = fields(name.encode(), alphabet.encode(), str(k).encode(), str(len(key)).encode())
-    stream_key, tag_key = (
-        hmac.digest(key, fields(b"fpe-toolkit authenticated vfpe 1", purpose, parameters), "sha512")[:size]
-        for purpose, size in [(b"keystream", len(key)), (b"tag", 32)]
-    )
-    token = token_of("VFPE", stream_key, alphabet, nonce, value, block_cipher=block_cipher)
-    return token, hmac.digest(tag_key, fields(parameters, nonce, data, token.encode()), "sha256")
-
-
 def assert_refused(cipher, *arguments):
     with pytest.raises(fpe.AuthenticationError):
         cipher.decrypt(*arguments)
@@ -85,14 +68,14 @@ def test_the_keys_and_the_tag_are_derived_as_documented(rng, block_cipher, alpha
     for key_size, nonce_size in [(16, BLOCK_SIZES[block_cipher] - 4), (24, BLOCK_SIZES[block_cipher])]:
         key, nonce, data = rng.randbytes(key_size), rng.randbytes(nonce_size), rng.randbytes(rng.randrange(300))
         cipher, value = fpe.AuthenticatedVFPE(key, alphabet, block_cipher=block_cipher), random_text(rng, 90, alphabet)
-        token, tag = derived(key, alphabet, block_cipher, value, nonce, data)
+        token, tag = token_and_tag(key, alphabet, nonce, value, data, block_cipher)
         assert cipher.encrypt(value, nonce, data) == (token, tag)
         assert cipher.decrypt(token, nonce, tag, data) == value
 
 
 @pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
 def test_a_bytes_value_has_the_tag_of_its_text_and_any_kind_of_bytes_serves_for_the_rest(kind):
-    cipher, (token, tag) = fpe.AuthenticatedVFPE(kind(KEY)), derived(KEY, DIGITS, "aes", VALUE, NONCE, DATA)
+    cipher, (token, tag) = fpe.AuthenticatedVFPE(kind(KEY)), token_and_tag(KEY, DIGITS, NONCE, VALUE, DATA)
     assert cipher.encrypt(VALUE.encode(), kind(NONCE), kind(DATA)) == (token.encode(), tag)
     assert cipher.decrypt(token.encode(), kind(NONCE), kind(tag), kind(DATA)) == VALUE.encode()
 

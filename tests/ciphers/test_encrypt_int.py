@@ -2,7 +2,8 @@ import ffx
 import numpy as np
 import pytest
 from support import KEY, model_numerals
-from support.format_models import binary_ff1, encrypt_int
+from support.format_models import Refused, binary_ff1, encrypt_int
+from support.vectors import rows_by_name
 
 import fpe
 
@@ -15,6 +16,35 @@ def test_the_models_round_function_is_nists(rng, bits):
     x, tweak = rng.getrandbits(bits), rng.randbytes(bits % 40)
     numerals = model_numerals(KEY, 2, tweak, [int(bit) for bit in f"{x:0{bits}b}"])
     assert binary_ff1(KEY, tweak, bits)(x) == int("".join(map(str, numerals)), 2)
+
+
+def vectors(having):
+    for row in rows_by_name()["encrypt_int"]:
+        if having in row:
+            key, tweak = bytes.fromhex(row["key"]), bytes.fromhex(row["tweak"])
+            yield key, tweak, int(row["value"]), int(row["options"]["domain"]), row
+
+
+def test_there_are_50_vectors_and_15_refusals():
+    assert len(list(vectors("token"))) >= 50
+    assert len(list(vectors("error"))) >= 15
+
+
+def test_it_and_its_model_give_the_vectors(every_path):
+    for key, tweak, x, domain, row in vectors("token"):
+        cipher, token = fpe.FF1(key, tweak=tweak), int(row["token"])
+        assert cipher.encrypt_int(x, domain) == encrypt_int(key, x, domain, tweak) == token, row["place"]
+        assert cipher.decrypt_int(token, domain) == x, row["place"]
+
+
+@pytest.mark.parametrize("method", ["encrypt_int", "decrypt_int"])
+def test_it_and_its_model_refuse_what_the_vectors_refuse(backend, method):
+    for key, tweak, x, domain, row in vectors("error"):
+        with pytest.raises(fpe.InvalidValueError) as caught:
+            getattr(fpe.FF1(key), method)(x, domain, tweak)
+        assert (caught.type.__name__, caught.value.position) == (row["error"], row["position"]), row["place"]
+        with pytest.raises(Refused):
+            encrypt_int(key, x, domain, tweak)
 
 
 @pytest.mark.parametrize("domains", [SMALL, WIDE, [10**1000, 2**100_000]], ids=["small", "wide", "huge"])

@@ -37,11 +37,6 @@ def test_an_empty_column_comes_back_empty(container):
     assert as_list(fpe.FF1(KEY).encrypt_many(column, tweaks=[])) == []
 
 
-@pytest.mark.parametrize("container", [name for name in CONTAINERS if CONTAINERS[name].takes_nulls])
-def test_a_column_of_nulls_stays_null(container):
-    assert as_list(fpe.FF1(KEY).encrypt_many(CONTAINERS[container].make([None] * 9))) == [None] * 9
-
-
 @pytest.mark.parametrize("kind", [iter, deque, dict.fromkeys, lambda values: (value for value in values)])
 def test_any_iterable_gives_a_list(rng, kind):
     values = random_values(rng, 5)

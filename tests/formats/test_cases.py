@@ -7,7 +7,7 @@ import pytest
 from stdnum import luhn
 from support import KEY
 from support.format_models import Model
-from support.formats import CARD, every_text_kind
+from support.formats import CARD
 
 import fpe
 from fpe import formats
@@ -83,12 +83,6 @@ def test_a_wrong_checksum_is_refused_as_such(name, value):
 def test_integer_takes_a_numpy_int64():
     token = formats.Integer(KEY, 0, 10**9).encrypt(np.int64(42))
     assert (type(token), token) == (np.int64, Model(KEY, "Integer", low=0, high=10**9).encrypt(42))
-
-
-@every_text_kind
-def test_an_empty_value_stays_empty(kind):
-    format = kind.make()
-    assert [format.encrypt(""), format.decrypt(b""), *format.encrypt_many(["", b""])] == ["", b"", "", b""]
 
 
 def test_a_value_with_nothing_to_hide_stays():

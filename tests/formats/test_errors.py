@@ -1,10 +1,8 @@
 from datetime import date, datetime
 
-import numpy as np
-import pyarrow as pa
 import pytest
 from support import KEY
-from support.formats import CARD, KINDS, every_kind, every_text_kind
+from support.formats import CARD, KINDS
 
 import fpe
 from fpe import formats
@@ -93,30 +91,3 @@ def test_bad_parameters_are_refused(error, name, arguments):
     with pytest.raises(error) as caught:
         getattr(formats, name)(KEY, *arguments)
     assert caught.type is error
-
-
-@every_kind
-def test_keys_and_tweaks_are_checked_as_a_ciphers_are(rng, kind):
-    with pytest.raises(fpe.InvalidKeyError):
-        kind.make(KEY[:15])
-    with pytest.raises(TypeError, match="fromhex"):
-        kind.make().encrypt(kind.sample(rng), "text")
-    with pytest.raises(fpe.InvalidTweakError, match="limit"):
-        kind.make(tweak=bytes(2**20 + 1))
-    with pytest.raises(fpe.InvalidTweakError, match=r"row 1: .*null tweak"):
-        kind.make().encrypt_many([None, kind.sample(rng)], tweaks=[None, None], on_invalid="null")
-
-
-@every_text_kind
-def test_a_text_format_refuses_numbers_and_says_why(kind):
-    for column in ([4111], np.array([4111]), np.array([4111.0]), pa.array([4111]), pa.array([4111.0])):
-        with pytest.raises(TypeError, match="lost digits"):
-            kind.make().encrypt_many(column, on_invalid="keep")
-
-
-@every_kind
-def test_a_format_is_immutable_and_shows_neither_key_nor_tweak(kind):
-    format = kind.make(SECRET, tweak=SECRET)
-    assert repr(format) == str(format) == f"<fpe.formats.{kind.name} with AES-128>"
-    with pytest.raises(AttributeError, match="immutable"):
-        format.tweak = b""

@@ -1,6 +1,8 @@
 """What several test files share, above all a literal FF1 that uses nothing of the package."""
 
+import copy
 import os
+import pickle
 import subprocess
 import sys
 from unittest import mock
@@ -16,6 +18,13 @@ DIGITS = "0123456789"
 CJK = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
 EMOJI = "".join(map(chr, range(0x1F600, 0x1F640)))
 MIXED_WIDTHS = "ab01éß€語😀𝄞"  # one to four bytes in UTF-8
+COPIERS = {
+    "copy": copy.copy,
+    "deepcopy": copy.deepcopy,
+    "oldest protocol": lambda cipher: pickle.loads(pickle.dumps(cipher, 0)),
+    "default protocol": lambda cipher: pickle.loads(pickle.dumps(cipher)),
+    "newest protocol": lambda cipher: pickle.loads(pickle.dumps(cipher, pickle.HIGHEST_PROTOCOL)),
+}
 
 
 def model_numerals(key, radix, tweak, x):

@@ -55,6 +55,7 @@ def all_outputs(key, tweak, size):
 
 @lru_cache(1 << 14)
 def encrypt_int(key, x, size, tweak=b""):
+    require(0 <= x < size and size >= 2)
     if size <= 1024:
         outputs = all_outputs(key, tweak, size)
         return sum(output < outputs[x] for output in outputs)
@@ -107,6 +108,10 @@ class Model:
         self.key = hmac.digest(key, b"".join(len(field).to_bytes(8) + field for field in fields), "sha256")[: len(key)]
         self.crypt = getattr(self, f"_{name}")
 
+    @classmethod
+    def knows(cls, name):
+        return name == "CardNumber" or hasattr(cls, f"_{name.lower()}")
+
     def encrypt(self, value, tweak=b""):
         if isinstance(value, bytes):
             return self.encrypt(value.decode("utf-8", "surrogateescape"), tweak).encode()
@@ -116,6 +121,8 @@ class Model:
 
     def _permute(self, rank, size, shape, tweak):
         require(size <= 2**100_000)
+        if size == 1:
+            return rank
         return encrypt_int(self.key, rank, size, len(shape.encode()).to_bytes(4) + shape.encode() + tweak)
 
     def _slots(self, held, lists, shape, tweak):

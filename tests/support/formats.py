@@ -6,8 +6,6 @@ from string import ascii_letters, ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 from unittest import mock
 
-import pytest
-
 import fpe_core
 from fpe import formats
 from fpe_core.pure import PureBackend
@@ -96,8 +94,6 @@ KINDS = TEXT_KINDS | {
     "integer": Kind("Integer", {"low": -5, "high": 10**9}, lambda rng: rng.randint(-5, 10**9)),
     "date": Kind("Date", BIRTHS, lambda rng: BIRTHS["first"] + timedelta(rng.randrange(47_482))),
 }
-every_kind = pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
-every_text_kind = pytest.mark.parametrize("kind", TEXT_KINDS.values(), ids=TEXT_KINDS)
 
 
 def mutate(rng, value, strangers, nothing=""):

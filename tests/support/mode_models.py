@@ -1,9 +1,10 @@
-"""Literal models of BPS, FF3 and VFPE, which use nothing of the package."""
+"""Literal models of BPS, FF3, VFPE and its tag, which use nothing of the package."""
 
+import hmac
 from fractions import Fraction
 from functools import cache
 
-from Crypto.Cipher import AES, Blowfish
+from Crypto.Cipher import AES, DES3, Blowfish
 
 
 def times(a, b):
@@ -141,3 +142,20 @@ MODELS = {"BPS": bps, "FF3": ff3, "FF3_1": ff3_1, "VFPE": vfpe}
 def token_of(mode, key, alphabet, tweak, value, **options):
     numerals = MODELS[mode](key, len(alphabet), tweak, [alphabet.index(symbol) for symbol in value], **options)
     return "".join(alphabet[numeral] for numeral in numerals)
+
+
+def fields(*parts):
+    return b"".join(len(part).to_bytes(8, "big") + part for part in parts)
+
+
+def token_and_tag(key, alphabet, nonce, value, data, block_cipher="aes", digits_per_block=None):
+    """AuthenticatedVFPE."""
+    name = {AES: "aes", DES3: "des3"}.get(block_cipher, block_cipher)
+    k = digits_per_block or best_digits_per_block(len(alphabet), open_cipher(block_cipher, key)[1])
+    parameters = fields(name.encode(), alphabet.encode(), str(k).encode(), str(len(key)).encode())
+    stream_key, tag_key = (
+        hmac.digest(key, fields(b"fpe-toolkit authenticated vfpe 1", purpose, parameters), "sha512")[:size]
+        for purpose, size in [(b"keystream", len(key)), (b"tag", 32)]
+    )
+    token = token_of("VFPE", stream_key, alphabet, nonce, value, block_cipher=block_cipher, digits_per_block=k)
+    return token, hmac.digest(tag_key, fields(parameters, nonce, data, token.encode()), "sha256")

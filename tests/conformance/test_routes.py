@@ -8,11 +8,16 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support.formats import CARD, KINDS, every_kind, table_of
+from support.containers import Container
+from support.formats import CARD, KINDS
 
 import fpe
 from fpe.integrations import duckdb as sql
 from fpe.integrations import polars as expressions
+
+from .reference import token_for
+from .rows import EQUAL, NULL, Checker, Row, dirty, tweakings
+from .subjects import every_column_subject, every_registered
 
 
 def through_columns(convert, direction, format, table, **options):
@@ -48,12 +53,25 @@ def table(values, tweaks):
     return pa.table({"value": values, "tweak": tweaks})
 
 
-@every_kind
-def test_every_route_gives_the_models_tokens(backend, rng, kind):
-    format, (values, tweaks, tokens) = kind.make(), table_of(kind, rng, 6)
-    for name, route in ROUTES.items():
-        assert route("encrypt", format, table(values, tweaks)) == tokens, name
-        assert route("decrypt", format, table(tokens, tweaks)) == values, name
+@every_registered
+def test_every_route_gives_the_same_tokens(backend, subject):
+    for vector in subject.typical[:2]:
+        cipher, rows = vector.make(), [row for row in dirty(vector, EQUAL) if row.token is not None]
+        rows = rows[-5:] if backend.name == "pure" else rows
+        if subject.takes_any_tweak and vector is subject.typical[0]:  # a number stands for its decimal text
+            rows = [Row(row.value, n, token_for(vector, row.value, b"%d" % n)) for n, row in enumerate(rows, -2)]
+        values, tweaks, tokens = map(list, zip(rows[0], NULL, *rows[1:], strict=True))
+        for name, route in ROUTES.items():
+            assert route("encrypt", cipher, table(values, tweaks)) == tokens, (name, vector)
+            assert route("decrypt", cipher, table(tokens, tweaks)) == values, (name, vector)
+
+
+@every_column_subject
+def test_a_polars_series_follows_on_invalid(backend, subject):
+    vector = subject.typical[0]
+    series = Container(lambda cells: pl.Series(pa.array(cells, vector.arrow_type)))
+    for tweaking in tweakings(subject):
+        Checker(vector, tweaking).check_each_policy(dirty(vector, tweaking), series, pl.Series)
 
 
 @every_route
