@@ -9,6 +9,7 @@ from typing import Any, get_args
 from fpe_core.errors import FPEError
 from fpe_core.hex import tweak_from_hex
 from fpe_core.params import Bytes
+from fpe_core.plans.ranges import Codec
 from fpe_core.seam import OnInvalid
 
 from ._keyed import Tweakable
@@ -48,10 +49,10 @@ class ColumnSpec:
         ignored = dict.fromkeys(SHARED)
         return {**self.settings, **ignored} == {**other.settings, **ignored}
 
-    def spelling(self) -> Any:
+    def spelling(self) -> Codec | None:
         """How its values are written in a text file, or None if they are text."""
-        value_type = self.entry.value_type
-        return value_type.spelling and value_type.spelling(*map(self.settings.get, value_type.spelling_settings))
+        make, names = self.entry.value_type.spelling, self.entry.value_type.spelling_settings
+        return None if make is None else make(*(self.settings[name] for name in names))
 
     def cipher(self, key: Bytes) -> Tweakable[Any]:
         arguments = {name: self.settings[name] for name in self.entry.settings if name in self.settings}

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, SupportsIndex, TypeVar, get_args
 
-from ._spellings import DateSpelling, IntegerSpelling
+from fpe_core.plans.ranges import Codec
+from fpe_core.plans.spellings import DateSpelling, IntegerSpelling
 
 Kind = TypeVar("Kind", bound=type)
 
@@ -26,7 +27,7 @@ class ValueType:
     name: str
     arrow_type: str
     sql_type: str
-    spelling: Callable[..., Any] | None = None  # reads and writes them as text; it takes these settings
+    spelling: Callable[..., Codec] | None = None  # makes their codec for text, from these settings
     spelling_settings: Mapping[str, Setting] = field(default_factory=dict)
 
 

@@ -1,7 +1,6 @@
 """Which values a cipher takes.
 
-Every error about a value is worded here. The native backend only detects that a value is bad, and
-then asks this module why, so the two backends cannot disagree.
+The native backend only detects that a value is bad, and then asks this module why, so the backends cannot disagree.
 """
 
 import operator
@@ -11,14 +10,11 @@ from itertools import repeat
 from typing import Any, AnyStr, Self, SupportsIndex
 
 from .columns.chunk import CellType, Storage
-from .errors import DomainTooSmallError, InvalidAlphabetError, InvalidValueError, in_row
+from .errors import InvalidAlphabetError
+from .faults import Fault, fault, or_raise
 from .params import MAX_RADIX, MIN_DOMAIN, MIN_SMALL_DOMAIN, require_bool, require_int
 from .tweaks import ANY_TWEAK, TweakRule
 
-NUMBERS_ARE_NOT_TEXT = (
-    "a column of values must be text or binary. Read it as text, as with dtype=str in pandas or infer_schema=False "
-    "in Polars: a number may already have lost digits or leading zeros."
-)
 _BAD_BYTE = 255
 
 
@@ -47,6 +43,8 @@ def shortest_length(radix: int, allow_small_domain: object) -> int:
 class Domain:
     """An alphabet (or only a radix), a range of lengths, and the tweaks that go with them."""
 
+    longest_token = 0
+
     def __init__(
         self,
         alphabet: str | None,
@@ -64,13 +62,13 @@ class Domain:
         self._if_too_long = if_too_long
 
     def for_objects(self) -> Self:
-        self.require_alphabet(binary=False)
+        or_raise(self._alphabet_for(binary=False))
         return self
 
     def for_cells(self, cells: CellType) -> Self:
         if cells.is_number:
-            raise TypeError(NUMBERS_ARE_NOT_TEXT)
-        alphabet = self.require_alphabet(binary=cells.is_binary)
+            raise fault("column of numbers").error()
+        alphabet = or_raise(self._alphabet_for(binary=cells.is_binary))
         if cells.storage in (Storage.NUMPY_BYTES, Storage.NUMPY_UCS4) and "\0" in alphabet:
             raise InvalidAlphabetError(
                 "NumPy's U and S types drop trailing NUL symbols, and this alphabet has one. "
@@ -78,60 +76,39 @@ class Domain:
             )
         return self
 
-    def require_alphabet(self, *, binary: bool, row: int | None = None) -> str:
-        """The alphabet, if it can spell text values, or binary ones."""
-        if self.alphabet is None:
-            raise InvalidAlphabetError(
-                f"radix {self.radix} has no default alphabet. "
-                "Give the cipher an alphabet, or use encrypt_numerals and decrypt_numerals."
-            )
-        if binary and not self.alphabet.isascii():
-            raise TypeError(in_row(row, "bytes values need an ASCII alphabet. Decode them to str first."))
-        return self.alphabet
-
-    def parse(self, value: object, row: int | None = None) -> Sequence[int]:
+    def parse(self, value: object) -> Sequence[int] | Fault:
         """The numerals of a str or bytes value."""
         if isinstance(value, str) and self.alphabet is not None:
             text = value
-        elif isinstance(value, str | bytes):
-            self.require_alphabet(binary=isinstance(value, bytes), row=row)
-            text = value.decode("latin-1") if isinstance(value, bytes) else value
+        elif not isinstance(value, str | bytes):
+            return wrong_value_type(value)
+        elif isinstance(unfit := self._alphabet_for(binary=isinstance(value, bytes)), Fault):
+            return unfit
         else:
-            raise TypeError(in_row(row, wrong_value_type(value)))
+            text = value.decode("latin-1") if isinstance(value, bytes) else value
         if len(text) > self.max_length:
-            raise self._too_long(row)
+            return self._too_long()
         numerals: Sequence[int]
         if text.isascii() and self.radix < _BAD_BYTE:
             numerals, bad = text.encode().translate(self._numeral_of_byte), _BAD_BYTE
         else:
             numerals, bad = list(map(self._numeral_of.get, text, repeat(-1))), -1
         if bad in numerals:
-            position = numerals.index(bad)
-            raise InvalidValueError(
-                f"the symbol at position {position} is not in the alphabet. Remove it or add it to the "
-                "alphabet. Keeping separators in place is a job for fpe.formats, not for a plain cipher.",
-                row=row,
-                position=position,
-            )
-        if len(text) < self.min_length:
-            raise self._too_short(len(text), row)
-        return numerals
+            return fault("symbol", numerals.index(bad))
+        return self._too_short(len(text)) if len(text) < self.min_length else numerals
 
     def check_numerals(self, numerals: Any) -> list[int]:
         is_sequence = hasattr(numerals, "__len__") and hasattr(numerals, "__getitem__")
         if not is_sequence or isinstance(numerals, str | Mapping):
             raise TypeError(f"numerals must be a sequence of int, not {type(numerals).__name__}.")
         if len(numerals) > self.max_length:
-            raise self._too_long(None)
+            raise self._too_long().error()
         checked = list(map(operator.index, numerals))
         if checked and not (min(checked) >= 0 and max(checked) < self.radix):
             position = next(i for i, numeral in enumerate(checked) if not 0 <= numeral < self.radix)
-            raise InvalidValueError(
-                f"the numeral at position {position} is out of range. It must be from 0 to {self.radix - 1}.",
-                position=position,
-            )
+            raise fault("numeral", position, largest=self.radix - 1).error()
         if len(checked) < self.min_length:
-            raise self._too_short(len(checked), None)
+            raise self._too_short(len(checked)).error()
         return checked
 
     def spell(self, numerals: Sequence[int], like: AnyStr) -> AnyStr:
@@ -155,27 +132,26 @@ class Domain:
     def _byte_of_numeral(self) -> bytes:
         return (self.alphabet or "").encode().ljust(256)
 
-    def _too_long(self, row: int | None) -> InvalidValueError:
-        message = f"the value is over the limit of {self.max_length:,} symbols. {self._if_too_long}"
-        return InvalidValueError(message, row=row)
+    def _alphabet_for(self, *, binary: bool) -> str | Fault:
+        """The alphabet, if it can spell text values, or binary ones."""
+        if self.alphabet is None:
+            return fault("no alphabet", radix=self.radix)
+        return fault("bytes value") if binary and not self.alphabet.isascii() else self.alphabet
 
-    def _too_short(self, length: int, row: int | None) -> DomainTooSmallError:
+    def _too_long(self) -> Fault:
+        return fault("too long", limit=f"{self.max_length:,} symbols", advice=self._if_too_long)
+
+    def _too_short(self, length: int) -> Fault:
         if self.min_length == 1:
-            return DomainTooSmallError("the value is empty. Leave it out, or make it a null.", row=row)
-        message = (
-            f"the value is too short to encrypt safely: radix {self.radix} needs at least "
-            f"{self.min_length} symbols, and it has {length}. Pad it, or use a larger alphabet."
-        )
-        if length >= shortest_length(self.radix, allow_small_domain=True):
-            message += " To read old data, make a cipher of fpe with allow_small_domain=True."
-        return DomainTooSmallError(message, row=row)
+            return fault("empty")
+        code = "small domain" if length >= shortest_length(self.radix, allow_small_domain=True) else "too short"
+        return fault(code, radix=self.radix, least=self.min_length, length=length)
 
 
-def wrong_value_type(value: object) -> str:
-    message = f"a value must be str or bytes, not {type(value).__name__}."
-    if isinstance(value, float | SupportsIndex):
-        message += " A number may have lost digits or leading zeros: read it as text. A null is None."
-    return message
+def wrong_value_type(value: object) -> Fault:
+    is_number = isinstance(value, float | SupportsIndex)
+    advice = "A number may have lost digits or leading zeros: read it as text. A null is None." if is_number else ""
+    return fault("value type", wanted="a value must be str or bytes", given=type(value).__name__, advice=advice)
 
 
 def _check_radix(radix: object) -> int:

@@ -9,6 +9,7 @@ from .columns.chunk import ArrowType, CellType, Chunk
 from .csv import Grid, Rows
 from .domain import Domain
 from .modes import Mode
+from .plans.plan import Plan
 from .tweaks import TweakRule
 
 OnInvalid: TypeAlias = Literal["raise", "null", "keep"]
@@ -16,16 +17,21 @@ Value = TypeVar("Value")
 
 
 class Parser(Protocol):
-    """Says what is wrong with a row, for both backends."""
+    """Takes a value apart, or says what is wrong with it, for both backends."""
 
     @property
     def tweaks(self) -> TweakRule: ...
 
-    def parse(self, value: object, row: int | None = None, /) -> Any: ...
+    @property
+    def longest_token(self) -> int:
+        """In bytes, if a token may have more characters than its value. Otherwise zero."""
+
+    def parse(self, value: object, /) -> Any:
+        """Gives a Fault for a bad value."""
 
 
 class AnyDomain(Parser, Protocol):
-    """A cipher's domain, or a format. It gives the parser for a column, or refuses its type."""
+    """A cipher's domain, or a format's plan. It gives the parser for a column, or refuses its type."""
 
     def for_objects(self) -> Parser: ...
 
@@ -123,7 +129,7 @@ class Backend(Hashable, Protocol):
     def cipher(self, mode: Mode, key: bytes, domain: Domain, tweak: bytes | None, /) -> CipherEngine:
         """Takes checked arguments."""
 
-    def format(self, key: bytes, format: AnyDomain, tweak: bytes, /) -> Engine:
+    def format(self, key: bytes, plan: Plan, tweak: bytes, /) -> Engine:
         """Takes checked arguments, and the format's own key."""
 
     def split_csv(self, data: bytes, grid: Grid, at_end: bool, /) -> Rows:

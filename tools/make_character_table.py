@@ -1,4 +1,4 @@
-"""Prints fpe_core/formats/characters.txt, from the folder of Unicode 15.0.0's character database.
+"""Prints fpe_core/plans/characters.txt, from the folder of Unicode 15.0.0's character database.
 
 The table decides stored tokens, so it never changes. This script is the record of how it was made:
 

@@ -53,6 +53,6 @@ class AuthenticatedVFPE(Stream):
 
     def _tag(self, ciphertext: object, nonce: bytes, associated_data: Bytes) -> bytes:
         if not isinstance(ciphertext, str | bytes):
-            raise TypeError(wrong_value_type(ciphertext))
+            raise wrong_value_type(ciphertext).error()
         data = bytes(require_bytes(associated_data, "associated_data"))
         return hmac.digest(self._tag_key, join_fields(self._parameters, nonce, data, ciphertext), "sha256")

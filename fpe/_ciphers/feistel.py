@@ -6,7 +6,7 @@ from typing import Any, AnyStr, SupportsIndex
 import fpe_core
 from fpe_core.block_ciphers import AES, choose_block_cipher
 from fpe_core.domain import Domain, choose_symbols, shortest_length
-from fpe_core.formats.ranks import check_integer
+from fpe_core.integers import check_integer
 from fpe_core.modes import BPS_MAX_PIECES, Mode, bps_piece_length
 from fpe_core.params import FF1_MAX_LENGTH, MAX_LENGTH, Bytes
 from fpe_core.seam import CipherEngine

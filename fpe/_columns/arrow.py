@@ -5,7 +5,8 @@ from typing import Any
 
 from fpe_core.columns.arrow import import_arrow
 from fpe_core.columns.batches import Column, column_of_chunks
-from fpe_core.formats.scalars import is_instance
+from fpe_core.columns.chunk import Storage
+from fpe_core.plans.scalars import is_instance
 from fpe_core.seam import AnyDomain, ArrowResult, ArrowTarget, ColumnJob
 
 from .values import Values
@@ -36,6 +37,9 @@ def is_arrow(column: object) -> bool:
 
 def open_values(values: Any, domain: AnyDomain) -> Values:
     arrow_type, chunks = import_arrow(values)
+    parser = domain.for_cells(arrow_type.cells)
+    if parser.longest_token and arrow_type.cells.storage is Storage.FIXED:
+        raise TypeError("this format's tokens vary in length, so they need not fit a fixed size. Cast it to binary.")
 
     def wrap(job: ColumnJob) -> Any:
         kind = ArrowArray if len(chunks) == 1 and hasattr(values, "__arrow_c_array__") else ArrowStream
@@ -46,7 +50,7 @@ def open_values(values: Any, domain: AnyDomain) -> Values:
             return sys.modules["pyarrow"].chunked_array(tokens)
         return tokens
 
-    return Values(domain.for_cells(arrow_type.cells), column_of_chunks(chunks), ArrowTarget(arrow_type, chunks), wrap)
+    return Values(parser, column_of_chunks(chunks), ArrowTarget(arrow_type, chunks), wrap)
 
 
 def open_tweaks(tweaks: Any, noun: str) -> Column:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from fpe_core.columns.batches import Column, column_of_items
-from fpe_core.formats.scalars import is_instance
 from fpe_core.params import Bytes
+from fpe_core.plans.scalars import is_instance
 from fpe_core.seam import AnyDomain, ListTarget
 
 from . import arrow, numpy, pandas, polars

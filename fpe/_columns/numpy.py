@@ -41,6 +41,8 @@ def open_values(values: Any, domain: AnyDomain, makes_nulls: bool) -> Values:
     parser = domain.for_cells(cells) if cells else domain.for_objects()
     if makes_nulls and dtype.kind in "US":
         dtype = numpy.dtype(object)
+    elif parser.longest_token and dtype.kind in "US":
+        dtype = numpy.promote_types(dtype, f"{dtype.kind}{parser.longest_token}")
     elif makes_nulls and dtype.kind == "T" and not hasattr(dtype, "na_object"):
         dtype = numpy.dtypes.StringDType(na_object=None, coerce=dtype.coerce)
 

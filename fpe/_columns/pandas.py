@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from fpe_core.formats.scalars import is_instance
+from fpe_core.faults import fault
+from fpe_core.plans.scalars import is_instance
 
 from .numpy import Numbers, unsupported
 
@@ -43,7 +44,7 @@ def _unwrap_array(array: Any, makes_nulls: bool) -> tuple[Any, Callable[[Any], A
         numbers = Numbers(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
         return numbers, lambda result: pandas.arrays.IntegerArray(result.items, result.nulls)
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        raise TypeError("a timestamp with a time zone is not a date. Convert the column to dates, or to text.")
+        raise fault("time zone").error()
     if (
         not isinstance(getattr(dtype, "numpy_dtype", dtype), numpy.dtype | pandas.StringDtype)
         or dtype.kind not in "OSiuM"

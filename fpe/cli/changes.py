@@ -5,23 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fpe_core.errors import FPEError, InvalidValueError
+from fpe_core.errors import FPEError
+from fpe_core.faults import fault_of
 
 from .._config import ColumnSpec
 from .._extras import import_extra
-
-_ADVICE = {
-    "has a lone surrogate, so it has no UTF-8 form. Pass it as bytes": "is not valid text. Pass --encoding",
-    "a job for fpe.formats": "a job for the formats digits, text and mask",
-    "make a cipher of fpe with allow_small_domain=True": "set allow_small_domain = true",
-    "Read it as text, as with dtype=str in pandas or infer_schema=False in Polars": (
-        "Use the format integer or date, or export the column as text"
-    ),
-}
+from .faults import word_fault
 
 
 class BadCell(Exception):
-    """The kind of file knows where that row is."""
+    """An invalid cell in a batch, by its row."""
 
     def __init__(self, row: int, cause: str) -> None:
         self.row, self.cause = row, cause
@@ -32,46 +25,25 @@ class Side:
 
     def __init__(self, spec: ColumnSpec, key: bytes) -> None:
         self.spec = spec
-        self.cipher = spec.cipher(key)
+        self.cipher: Any = spec.cipher(key)
         self.spelling = spec.spelling()
+        self._for_text = self.cipher._with_codec(self.spelling) if self.spelling else self.cipher
 
     def crypt(self, cells: Any, columns: Mapping[str, Any], *, decrypt: bool, is_text: bool, is_strict: bool) -> Any:
-        """Unless it is strict, an invalid cell gives a null. Text for a spelling must be a list."""
-        tweaks = columns[self.spec.tweak_column] if self.spec.tweak_column else None
-        crypt = self.cipher.decrypt_many if decrypt else self.cipher.encrypt_many
-        spelling = self.spelling if is_text else None
-        values, misspelt = self._read(cells) if spelling else (cells, None)
-        if misspelt and is_strict:  # an earlier bad row comes first
-            values, tweaks = values[: misspelt.row], tweaks and tweaks[: misspelt.row]
+        """Unless it is strict, an invalid cell gives a null."""
+        tweak_column = self.spec.tweak_column
+        tweaks = columns[tweak_column] if tweak_column else None
+        cipher = self._for_text if is_text else self.cipher
+        crypt = cipher.decrypt_many if decrypt else cipher.encrypt_many
         try:
-            results = crypt(values, tweaks=tweaks, on_invalid="raise" if is_strict else "null")
+            return crypt(cells, tweaks=tweaks, on_invalid="raise" if is_strict else "null")
         except (FPEError, TypeError) as error:
-            if not (found := re.fullmatch(r"row (\d+): (.*)", str(error))):
-                also = f", or its tweak column {self.spec.tweak_column!r}" if self.spec.tweak_column else ""
-                raise FPEError(f"column {self.spec.name!r}{also}: {self._for_files(str(error))}") from None
-            raise BadCell(int(found[1]), self._for_files(found[2])) from None
-        if misspelt and is_strict:
-            raise misspelt
-        return [None if result is None else spelling.write(result) for result in results] if spelling else results
-
-    def _read(self, cells: list[str | None]) -> tuple[list[Any], BadCell | None]:
-        values, first_bad = [], None
-        for cell in cells:
-            try:
-                values.append(None if cell is None else self.spelling.read(cell))
-            except InvalidValueError as error:
-                first_bad = first_bad or BadCell(len(values), str(error))
-                values.append(None)
-        return values, first_bad
-
-    def _for_files(self, cause: str) -> str:
-        """The library's advice names its own classes."""
-        if "null tweak" in cause:
-            return f"its cell in the tweak column {self.spec.tweak_column!r} is empty. Fill it, or drop the row."
-        for phrase, replacement in _ADVICE.items():
-            cause = cause.replace(phrase, replacement)
-        cause = re.sub(r"formats\.(\w+)", lambda name: f"the format {name[1].lower()}", cause)
-        return cause.replace(". the format", ". The format")
+            fault = fault_of(error)
+            cause = word_fault(fault, tweak_column) if fault else str(error)
+            if fault and fault.row is not None:
+                raise BadCell(fault.row, cause) from None
+            also = f", or its tweak column {tweak_column!r}" if tweak_column else ""
+            raise FPEError(f"column {self.spec.name!r}{also}: {cause}") from None
 
 
 @dataclass(repr=False)

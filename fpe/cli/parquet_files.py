@@ -131,10 +131,8 @@ def _change_column(change: Change, columns: dict[str, Any], result_type: Any, fi
     values = cells if empty is None else _compute.if_else(empty, None, cells)
     try:
         if is_text and any(side.spelling for side in change.sides):
-            values.validate(full=True)
-            tokens = _arrow.array(change.run(values.to_pylist(), columns), cells.type)
-        else:
-            tokens = change.run(values, columns, is_text)
+            values.validate(full=True)  # broken text must not pass for a misspelt cell, which may be kept
+        tokens = change.run(values, columns, is_text)
     except BadCell as bad:
         raise FPEError(f"row {first_row + bad.row + 1}, column {change.name!r}: {bad.cause}") from None
     tokens = tokens if empty is None else _compute.if_else(empty, cells, tokens)

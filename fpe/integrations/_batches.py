@@ -1,12 +1,12 @@
 """What the query engines share: each calls a cipher on one batch of rows at a time."""
 
-import re
 import sys
 from contextlib import suppress
 from typing import Any
 
 from fpe_core.errors import FPEError, InvalidValueError
-from fpe_core.formats.ranges import Range
+from fpe_core.faults import fault_of
+from fpe_core.plans.ranges import RangePlan
 from fpe_core.seam import OnInvalid
 
 from .._keyed import Tweakable
@@ -24,8 +24,8 @@ def check_cipher(cipher: object) -> Tweakable[Any]:
 
 def token_type(cipher: Tweakable[Any]) -> ValueType:
     """The one type that an engine is told to expect."""
-    domain = cipher._domain
-    if isinstance(domain, Range) and not -(1 << 63) <= domain.low <= domain.high < 1 << 63:
+    plan = cipher._domain
+    if isinstance(plan, RangePlan) and not -(1 << 63) <= plan.bounds.low <= plan.bounds.high < 1 << 63:
         raise TypeError("a query's integers have 64 bits, too narrow for these bounds. Use formats.Digits on text.")
     return cipher._entry.value_type
 
@@ -36,10 +36,9 @@ def crypt_batch(cipher: Tweakable[Any], values: Any, tweaks: Any, on_invalid: On
     try:
         return crypt(values, tweaks=tweaks, on_invalid=on_invalid, threads=1)
     except (FPEError, TypeError) as error:
-        error.args = (re.sub(r"^row \d+: ", "", str(error)),)
-        if isinstance(error, InvalidValueError):
-            error.row = None
-        raise
+        if (fault := fault_of(error)) is None:
+            raise
+    raise fault.at(None).error()
 
 
 def crypt_arrow_batch(cipher: Tweakable[Any], values: Any, tweaks: Any, on_invalid: OnInvalid, decrypt: bool) -> Any:

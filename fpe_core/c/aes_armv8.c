@@ -35,6 +35,7 @@ typedef uint8x16_t vec;
 #define v_splat64(x) FROM(64, vdupq_n_u64(x))
 #define v_xor veorq_u8
 #define v_or vorrq_u8
+#define v_and vandq_u8
 #define v_low32(x) vandq_u8(x, v_splat64(0xffffffff))
 #define v_add64(x, y) BINARY(vaddq, 64, x, y)
 #define v_sub64(x, y) BINARY(vsubq, 64, x, y)
@@ -48,12 +49,14 @@ typedef uint8x16_t vec;
 #define v_right64(x, bits) FROM(64, vshrq_n_u64(AS(64, x), bits))
 #define v_shift_count(bits) v_splat64(0 - (uint64_t)(bits))
 #define v_right64_by(x, count) FROM(64, vshlq_u64(AS(64, x), vreinterpretq_s64_u8(count)))
+#define v_left64_by(x, count) FROM(64, vshlq_u64(AS(64, x), vnegq_s64(vreinterpretq_s64_u8(count))))
 #define v_right16_by(x, bits) FROM(16, vshlq_u16(AS(16, x), vdupq_n_s16((int16_t)-(bits))))
 #define v_multiply16(x, y) BINARY(vmulq, 16, x, y)
 #define v_multiply32(x, y) FROM(64, vmull_u32(vmovn_u64(AS(64, x)), vmovn_u64(AS(64, y))))
 #define v_even64(x, y) BINARY(vzip1q, 64, x, y)
 #define v_odd64(x, y) BINARY(vzip2q, 64, x, y)
 #define v_look_up16 vqtbl1q_u8
+#define v_pick(x, order) vqtbl1q_u8(x, vld1q_u8(order))
 #define v_swap64 vrev64q_u8
 
 FPE_INLINE vec v_sub64_if_fits(vec x, vec y) { return v_sub64(x, vandq_u8(y, BINARY(vcgeq, 64, x, y))); }
@@ -65,16 +68,15 @@ FPE_INLINE vec v_multiply16_high(vec x, vec y)
     return FROM(16, vuzp2q_u16(vreinterpretq_u16_u32(first), vreinterpretq_u16_u32(second)));
 }
 
-FPE_INLINE vec v_join8(vec x, uint32_t base)
+FPE_INLINE vec v_dot8(vec x, vec factors)
 {
-    uint16x8_t first = vandq_u16(AS(16, x), vdupq_n_u16(0xff));
-    return FROM(16, vmlaq_n_u16(vshrq_n_u16(AS(16, x), 8), first, (uint16_t)base));
+    return FROM(16, vpaddq_u16(vmull_u8(vget_low_u8(x), vget_low_u8(factors)), vmull_high_u8(x, factors)));
 }
 
-FPE_INLINE vec v_join16(vec x, uint32_t base)
+FPE_INLINE vec v_dot16(vec x, vec factors)
 {
-    uint32x4_t first = vandq_u32(AS(32, x), vdupq_n_u32(0xffff));
-    return FROM(32, vmlaq_n_u32(vshrq_n_u32(AS(32, x), 16), first, base));
+    uint32x4_t first = vmull_u16(vget_low_u16(AS(16, x)), vget_low_u16(AS(16, factors)));
+    return FROM(32, vpaddq_u32(first, vmull_high_u16(AS(16, x), AS(16, factors))));
 }
 
 #define AES_KEYS_BEFORE_ROUNDS 0

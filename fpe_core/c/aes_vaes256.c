@@ -17,6 +17,7 @@ typedef __m256i vec;
 #define v_load_row(bytes) _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(bytes)))
 #define v_shift_count v_splat64
 #define v_right64_by _mm256_srlv_epi64
+#define v_left64_by _mm256_sllv_epi64
 
 #include "vector_x86.h"
 

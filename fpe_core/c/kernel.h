@@ -22,6 +22,9 @@
 #define FPE_MAX_KERNELS 4
 #define FPE_LANE_MODULUS_BITS 60
 #define FPE_BPS_NARROW_BITS 30
+#define FPE_MOST_PIECE_RADIX 32
+#define FPE_MOST_MODULUS 128
+#define FPE_JUMP_FROM 5
 
 typedef struct {
     uint64_t hi, lo;
@@ -33,7 +36,8 @@ typedef struct {
     int rounds;
 } fpe_aes_key;
 
-/* A modulus m, 2 <= m <= 2**FPE_LANE_MODULUS_BITS, with the constants that reduce by it. */
+/* A modulus m, 2 <= m <= 2**FPE_LANE_MODULUS_BITS, with the constants that reduce by it.
+ * A power of two needs only its value, and may be as large as 2**64, which is written as zero. */
 typedef struct {
     uint64_t value;
     uint64_t residues[4];  /* 2**(32 * i) mod m */
@@ -49,7 +53,10 @@ typedef enum {
     FPE_FF1_Y96,
     /* The block is source and then base_lo xor marker_lo, and y is all of it, each little-endian. */
     FPE_BPS_NARROW, /* for m <= 2**FPE_BPS_NARROW_BITS */
-    FPE_BPS_WIDE
+    FPE_BPS_WIDE,
+    /* The first two again, for a power of two. */
+    FPE_FF1_Y64_MASKED,
+    FPE_FF1_Y96_MASKED
 } fpe_round_kind;
 
 /* One Feistel round. In each lane, target becomes (target + y) mod m, or (target - y) mod m. */
@@ -75,6 +82,28 @@ typedef struct {
     uint32_t fourth, fourth_magic, fourth_bits;
 } fpe_lane_alphabet;
 
+/* Eight bytes of a layout, one in each byte of these, the first lowest. A symbol's numeral is its distance from
+ * `firsts`. It adds weight * numeral + jump * (numeral >= FPE_JUMP_FROM) to a sum; both are below FPE_MOST_MODULUS.
+ */
+typedef struct {
+    uint64_t firsts, largest, weights, jumps;
+} fpe_lane_word;
+
+/* Up to eight numerals that make one number, the first most significant. They start `shift` bits into a word, and
+ * may reach into the next. Their radixes r0 to r7 are at most FPE_MOST_PIECE_RADIX, and 1 outside the mask.
+ */
+typedef struct {
+    int shift;
+    uint64_t mask;
+    uint64_t pair_factors;   /* the bytes r1, 1, r3, 1, r5, 1, r7, 1 */
+    uint64_t radix_magics;   /* ceil(2**15 / r) for those four, in 16 bits each */
+    uint64_t four_factors;   /* r2 * r3, 1, r6 * r7, 1, in 16 bits each */
+    uint64_t pair_magics[2]; /* ceil(2**31 / p) for those two products */
+    uint64_t last_four;      /* r4 * r5 * r6 * r7 */
+    int four_shift;          /* three less than its length in bits, or zero */
+    uint64_t four_magic;     /* floor(2**(30 + four_shift) / last_four) */
+} fpe_lane_piece;
+
 typedef struct {
     const char *name;
     uint32_t (*sub_word)(uint32_t word);
@@ -93,6 +122,18 @@ typedef struct {
      * significant to the lowest byte, with no carry. Returns as `parse` does. */
     int (*shift)(const fpe_lane_alphabet *alphabet, uint64_t *words, const uint64_t *numbers, int subtract,
                  size_t lanes);
+
+    /* For values of one layout, of `count` words each. Word k of a lane is at words[k * pitch + lane].
+     * `match` turns symbols into numerals, in place. Where one is out of range, it takes the largest, makes the
+     * lane's misfit non-zero, and returns non-zero. */
+    int (*match)(const fpe_lane_word *layout, int count, uint64_t *words, size_t pitch, uint64_t *misfits,
+                 size_t lanes);
+    /* Each lane's sum, modulo `modulus`. `magic` is ceil(2**32 / modulus). */
+    void (*weigh)(const fpe_lane_word *layout, int count, const uint64_t *words, size_t pitch, uint64_t modulus,
+                  uint64_t magic, uint64_t *sums, size_t lanes);
+    /* From a piece's numerals to its number, and back. `words` is the one in which it starts. */
+    void (*join)(const fpe_lane_piece *piece, const uint64_t *words, size_t pitch, uint64_t *numbers, size_t lanes);
+    void (*split)(const fpe_lane_piece *piece, const uint64_t *numbers, uint64_t *words, size_t pitch, size_t lanes);
 
     /* Runs AES-128's instructions on `blocks` blocks and does nothing else: the benchmarks' floor.
      * `blocks` is a multiple of 96. NULL where the kernel has no AES instruction. */

@@ -10,6 +10,7 @@
 #include "words.h"
 
 #include "lanes_aes.h"
+#include "lanes_fields.h"
 #include "lanes_round.h"
 #include "lanes_text.h"
 
@@ -22,5 +23,9 @@ const fpe_kernel KERNEL = {
     .parse = parse_lanes,
     .print = print_lanes,
     .shift = shift_lanes,
+    .match = match_lanes,
+    .weigh = weigh_lanes,
+    .join = join_lanes,
+    .split = split_lanes,
     .spin = spin,
 };

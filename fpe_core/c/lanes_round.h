@@ -60,7 +60,7 @@ FPE_INLINE TARGET vec fold_digits(const round_constants *c, const vec y[4])
     return sum;
 }
 
-FPE_INLINE int is_bps(round_variant variant) { return variant.kind >= FPE_BPS_NARROW; }
+FPE_INLINE int is_bps(round_variant variant) { return variant.kind == FPE_BPS_NARROW || variant.kind == FPE_BPS_WIDE; }
 
 FPE_INLINE TARGET void start_blocks(const round_constants *c, const fpe_round *round, round_variant variant,
                                     const uint64_t *source, size_t lane, vec pair[2])
@@ -85,6 +85,13 @@ FPE_INLINE TARGET void finish_blocks(const round_constants *c, round_variant var
                                      const vec pair[2])
 {
     vec a = v_load(target), first = v_even64(pair[0], pair[1]), second = v_odd64(pair[0], pair[1]);
+    if (variant.kind == FPE_FF1_Y64_MASKED || variant.kind == FPE_FF1_Y96_MASKED) {
+        static const uint8_t low_of_96[16] = {11, 10, 9, 8, 7, 6, 5, 4};
+        vec y = variant.kind == FPE_FF1_Y64_MASKED ? v_swap64(first)
+                                                   : v_even64(v_pick(pair[0], low_of_96), v_pick(pair[1], low_of_96));
+        v_store(target, v_and(variant.subtract ? v_sub64(a, y) : v_add64(a, y), c->largest));
+        return;
+    }
     if (variant.subtract) a = v_sub64(c->largest, a);
     if (is_bps(variant)) {
         const vec y[4] = {v_low32(first), v_right64(first, 32), second, v_right64(second, 32)};
@@ -174,5 +181,7 @@ static TARGET void round_lanes(const fpe_aes_key *key, const fpe_round *round, u
     case FPE_FF1_Y96: round_of_kind(key, round, FPE_FF1_Y96, target, source, lanes); break;
     case FPE_BPS_NARROW: round_of_kind(key, round, FPE_BPS_NARROW, target, source, lanes); break;
     case FPE_BPS_WIDE: round_of_kind(key, round, FPE_BPS_WIDE, target, source, lanes); break;
+    case FPE_FF1_Y64_MASKED: round_of_kind(key, round, FPE_FF1_Y64_MASKED, target, source, lanes); break;
+    case FPE_FF1_Y96_MASKED: round_of_kind(key, round, FPE_FF1_Y96_MASKED, target, source, lanes); break;
     }
 }

@@ -27,13 +27,13 @@ FPE_INLINE TARGET int any_missing(vec least)
 static TARGET int parse_lanes(const fpe_lane_alphabet *alphabet, uint64_t *words, size_t lanes)
 {
     const vec lowest = v_splat8(alphabet->lowest), one = v_splat8(1), fourth = v_splat64(alphabet->fourth);
-    const uint32_t radix = alphabet->radix, square = alphabet->square;
+    const vec radix = v_splat16(1 << 8 | alphabet->radix), square = v_splat32(1 << 16 | alphabet->square);
     const int rows = alphabet->numeral_rows;
     vec least = one;
 
     for (size_t lane = 0; lane < lanes; lane += LANES) {
         vec found = look_up(alphabet->numerals, rows, v_sub8(v_load(words + lane), lowest));
-        vec fours = v_join16(v_join8(v_sub8_or_zero(found, one), radix), square);
+        vec fours = v_dot16(v_dot8(v_sub8_or_zero(found, one), radix), square);
         least = v_min8(least, found);
         v_store(words + lane, v_add64(v_multiply32(fours, fourth), v_right64(fours, 32)));
     }

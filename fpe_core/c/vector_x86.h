@@ -5,8 +5,8 @@
  *   v_splat64(x)            x in every lane
  *   v_load_row(bytes)       16 bytes, in every 128 bits
  *   v_sub64_if_fits(x, y)   x - y if x >= y, else x; both below 2**63
- *   v_shift_count(bits)     the second argument of v_right64_by
- *   v_right64_by(x, count)
+ *   v_shift_count(bits)     the second argument of these, from 0 to 64:
+ *   v_right64_by(x, count), v_left64_by(x, count)
  * A number in a name is the width of an element. All elements are unsigned.
  */
 #include "compiler.h"
@@ -19,7 +19,8 @@
 #define v_splat32(x) V(set1_epi32)((int)(x))
 #define v_xor WHOLE(xor)
 #define v_or WHOLE(or)
-#define v_low32(x) WHOLE(and)(x, v_splat64(0xffffffff))
+#define v_and WHOLE(and)
+#define v_low32(x) v_and(x, v_splat64(0xffffffff))
 #define v_add64 V(add_epi64)
 #define v_sub64 V(sub_epi64)
 #define v_sub16 V(sub_epi16)
@@ -41,10 +42,13 @@
 #define v_even64 V(unpacklo_epi64)
 #define v_odd64 V(unpackhi_epi64)
 
-/* first * base + second for neighbouring elements, at twice their width. An element and the base
- * are at most 127 and 128, or 16,383 and 16,384. */
-#define v_join8(x, base) V(maddubs_epi16)(v_splat16(1 << 8 | (base)), x)
-#define v_join16(x, base) V(madd_epi16)(x, v_splat32(1 << 16 | (base)))
+/* The sum of the products of neighbouring elements, at twice their width. Those of x are at most 127, or 16,383;
+ * the factors at most 128, or 16,384. */
+#define v_dot8(x, factors) V(maddubs_epi16)(factors, x)
+#define v_dot16 V(madd_epi16)
+
+/* In every 128 bits, the bytes at the 16 places of `order`. A place of 0x80 gives zero. */
+#define v_pick(x, order) V(shuffle_epi8)(x, v_load_row(order))
 
 /* row[index] in each byte, or zero if index > 15. */
 #define v_look_up16(row, index) V(shuffle_epi8)(row, V(adds_epu8)(index, v_splat8(0x70)))
@@ -53,7 +57,7 @@
 FPE_INLINE TARGET vec v_swap64(vec x)
 {
     static const uint8_t order[16] = {7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8};
-    return V(shuffle_epi8)(x, v_load_row(order));
+    return v_pick(x, order);
 }
 
 /* x86 adds a round's key last, so the first key comes before any round. ARM adds it first. */

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
+from ..faults import fault
+
 # By the names that NumPy and Arrow give them.
 UNITS_PER_DAY = {"D": 1, "h": 24, "m": 1440, "s": 86_400, "ms": 86_400_000, "us": 864 * 10**8, "ns": 864 * 10**11}
 
@@ -62,17 +64,14 @@ def arrow_cell_type(arrow_format: str) -> CellType:
     if arrow_format == "+s":
         raise TypeError("a table or a struct is not a column. Pass one column of it, such as table['card'].")
     if arrow_format.startswith("ts") and arrow_format not in _ARROW_CELLS:
-        raise TypeError("a timestamp with a time zone is not a date. Convert the column to dates, or to text.")
+        raise fault("time zone").error()
     if arrow_format not in _ARROW_CELLS:
-        raise TypeError(
-            f"an Arrow column of format {arrow_format!r} is not supported. Read it as text, or for formats.Integer "
-            "as integers: a number may already have lost digits or leading zeros."
-        )
+        raise fault("arrow type", format=arrow_format, instead="Integer").error()
     return _ARROW_CELLS[arrow_format]
 
 
 def check_fits_offsets(size: int, offset_width: int) -> None:
-    """Tokens outgrow their values only in an alphabet whose symbols differ in UTF-8 size."""
+    """Tokens can outgrow their values, as in an alphabet whose symbols differ in UTF-8 size."""
     if size >= 1 << (8 * offset_width - 1):
         raise OverflowError(
             "the tokens of one chunk take over 2 GiB, which this Arrow type cannot hold. "

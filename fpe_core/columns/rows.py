@@ -1,12 +1,11 @@
-"""What makes a row bad, and what `on_invalid` does about it, for both backends."""
+"""What makes a row bad, for both backends, and what `on_invalid` does about it in the pure one."""
 
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, NoReturn
 
-from ..errors import InvalidValueError
+from ..faults import Fault
 from ..seam import Request
-from ..tweaks import repeated_nonce
 from .arrow import inconsistent
 from .batches import Batch
 from .cells import BROKEN, read_cells
@@ -27,18 +26,19 @@ def checked_rows(
             continue
         if value is BROKEN or tweak is BROKEN:
             raise inconsistent(f"row {row} points outside its buffers or its dictionary")
-        if batch.tweaks:
-            tweak = request.parser.tweaks.check_cell(tweak, row)
+        if batch.tweaks and isinstance(tweak := request.parser.tweaks.read_cell(tweak), Fault):
+            raise tweak.at(row).error()
         if counters is not None:
             counter = tweak.ljust(request.parser.tweaks.sizes[-1], b"\0")
             if counter in counters:
-                raise repeated_nonce(row)
+                raise Fault("repeated nonce", row).error()
             counters.add(counter)
-        try:
-            yield value, request.parser.parse(value, row), tweak
-        except InvalidValueError:
-            if request.on_invalid == "raise":
-                raise
+        parsed = request.parser.parse(value)
+        if not isinstance(parsed, Fault):
+            yield value, parsed, tweak
+        elif request.on_invalid == "raise" or not parsed.is_invalid_value:
+            raise parsed.at(row).error()
+        else:
             yield value if request.on_invalid == "keep" else None, None, b""
 
 

@@ -25,10 +25,8 @@ cdef class NativeBackend:
         engine.set_up(self.chosen, mode, key, domain, tweak)
         return engine
 
-    def format(self, bytes key not None, format, bytes tweak not None, /):
-        cdef FormatEngine engine = FormatEngine()
-        engine.set_up(self.chosen, key, format, tweak)
-        return engine
+    def format(self, bytes key not None, plan, bytes tweak not None, /):
+        return open_format(self.chosen, key, plan, tweak)
 
     def split_csv(self, data, grid, at_end, /):
         return CsvRows(data, grid, at_end)

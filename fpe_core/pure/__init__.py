@@ -3,7 +3,7 @@
 from ..csv import Grid, Rows
 from ..domain import Domain
 from ..modes import Mode
-from ..seam import AnyDomain
+from ..plans.plan import Plan
 from .blowfish import Blowfish
 from .ciphers import PureCipher
 from .formats import PureFormat
@@ -17,8 +17,8 @@ class PureBackend:
     def cipher(self, mode: Mode, key: bytes, domain: Domain, tweak: bytes | None) -> PureCipher:
         return PureCipher(mode, key, domain, tweak)
 
-    def format(self, key: bytes, format: AnyDomain, tweak: bytes) -> PureFormat:
-        return PureFormat(key, format, tweak)
+    def format(self, key: bytes, plan: Plan, tweak: bytes) -> PureFormat:
+        return PureFormat(key, plan, tweak)
 
     def split_csv(self, data: bytes, grid: Grid, at_end: bool) -> Rows:
         return Rows(data, grid, at_end)

@@ -8,6 +8,7 @@ from Crypto.Cipher import AES
 
 from ..block_ciphers import BLOWFISH, RIJNDAEL_256, BlockCipher
 from ..domain import Domain
+from ..faults import or_raise
 from ..hex import aes_key_from_hex, tweak_from_hex
 from ..modes import Mode, unknown_mode
 from ..seam import Request
@@ -55,7 +56,9 @@ class PureCipher:
     def crypt(self, value: Any, tweak: object, decrypt: bool) -> Any:
         domain = self._domain
         checked = self._tweak if tweak is None and self._tweak is not None else domain.tweaks.check(tweak)
-        return domain.spell(self._construction.crypt([domain.parse(value)], [checked], decrypt)[0], like=value)
+        return domain.spell(
+            self._construction.crypt([or_raise(domain.parse(value))], [checked], decrypt)[0], like=value
+        )
 
     def crypt_under(self, key: str, value: str, tweak: str, decrypt: bool) -> Any:
         cipher = PureCipher(self._mode, aes_key_from_hex(key), self._domain, None)

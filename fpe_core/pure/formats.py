@@ -3,21 +3,23 @@
 from typing import Any
 
 from ..block_ciphers import AES
-from ..seam import AnyDomain, Request
+from ..faults import or_raise
+from ..plans.plan import Plan
+from ..seam import Request
 from .ciphers import open_block_cipher
 from .columns import PureColumnJob, Row
 from .integers import Integers, Memo
 
 
 class PureFormat:
-    def __init__(self, key: bytes, format: AnyDomain, tweak: bytes) -> None:
+    def __init__(self, key: bytes, plan: Plan, tweak: bytes) -> None:
         self._integers = Integers(open_block_cipher(AES, key))
-        self._format = format
+        self._plan = plan
         self._tweak = tweak
 
     def crypt(self, value: Any, tweak: object, decrypt: bool) -> Any:
-        checked = self._format.tweaks.check(self._tweak if tweak is None else tweak)
-        return self._crypt_rows([(value, self._format.parse(value), checked)], decrypt, Memo())[0]
+        checked = self._plan.tweaks.check(self._tweak if tweak is None else tweak)
+        return self._crypt_rows([(value, or_raise(self._plan.parse(value)), checked)], decrypt, Memo())[0]
 
     def start_column(self, request: Request) -> PureColumnJob:
         memo = Memo()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from ..formats.ranks import FEWEST_BITS, LARGEST_REMEMBERED, LARGEST_SORTED
+from ..integers import FEWEST_BITS, LARGEST_REMEMBERED, LARGEST_SORTED
 from .ff1 import FF1
 
 Job: TypeAlias = tuple[int, int, bytes]  # a number, the size of its domain, and its tweak

@@ -5,7 +5,7 @@ from support.cli import KEY, config, scratch, write  # noqa: F401
 
 import fpe
 from fpe import formats
-from fpe._spellings import DateSpelling, IntegerSpelling
+from fpe_core.plans.spellings import DateSpelling, IntegerSpelling
 
 DATES = 'format="date"; first=1900-01-01; last=2030-12-31'
 
@@ -120,11 +120,11 @@ def test_a_file_that_is_no_config_is_refused(content, message):
     ],
 )
 def test_a_date_is_read_only_as_it_would_be_written(pattern, spelt, misspelt):
-    spelling, day = DateSpelling(pattern), datetime.date(984, 3, 9)
-    assert (spelling.read(spelt), spelling.write(day)) == (day, spelt)
-    assert all("--date-format" in refusal(spelling.read, text) for text in misspelt)
+    spelling, day = DateSpelling(pattern), (datetime.date(984, 3, 9) - datetime.date(1970, 1, 1)).days
+    assert (spelling.read_text(spelt), spelling.write_text(day)) == (day, spelt)
+    assert all("--date-format" in spelling.read_text(text).words() for text in misspelt)
 
 
 @pytest.mark.parametrize("text", ["007", "+7", "-0", "1_000", "1,000", "7.0", "1e3", "٧"])
 def test_an_integer_is_read_only_as_it_would_be_written(text):
-    assert "format digits" in refusal(IntegerSpelling().read, text)
+    assert "format digits" in IntegerSpelling().read_text(text).words()

@@ -30,12 +30,14 @@ def blocks_of(crypt, column, **options):
 @every_short
 @pytest.mark.parametrize("container", [list, pa.array])
 @pytest.mark.parametrize("method", ["encrypt_many", "decrypt_many"])
-def test_repeats_cost_no_more_blocks(monkeypatch, make, values, container, method):
+def test_a_repeat_costs_no_more_than_the_mac_of_its_tweak(monkeypatch, make, values, container, method):
+    """That is one block here, and a call of FF1 is ten. Another tweak than the format's own keeps out its table."""
     monkeypatch.setattr(fpe_core, "backend", counting_backend())
     crypt, tweaks = getattr(make(), method), list(range(len(values)))
-    assert 0 < blocks_of(crypt, container(values * 20_000)) == blocks_of(crypt, container(values))
+    once = blocks_of(crypt, container(values), tweak=b"x")
+    assert 10 < once <= blocks_of(crypt, container(values * 20_000), tweak=b"x") <= once + 20_000 * len(values)
     once = blocks_of(crypt, container(values), tweaks=tweaks)
-    assert 0 < blocks_of(crypt, container(values * 3000), tweaks=tweaks * 3000) == once
+    assert 10 < once <= blocks_of(crypt, container(values * 3000), tweaks=tweaks * 3000) <= once + 3000 * len(values)
 
 
 @every_short

@@ -1,4 +1,4 @@
-"""`encrypt_int` and every format, as docs/formats.md defines them. Of the package, only the table file is used."""
+"""`encrypt_int` and every format, as docs/specification.md defines them. Only the table file is shared."""
 
 import hmac
 import importlib.util
@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 from Crypto.Cipher import AES
 
-TABLE_FILE = Path(importlib.util.find_spec("fpe_core").origin).parent / "formats" / "characters.txt"
+TABLE_FILE = Path(importlib.util.find_spec("fpe_core").origin).parent / "plans" / "characters.txt"
 FOLD = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 

@@ -19,6 +19,7 @@ from fpe import formats
 from fpe.cli import csv_files
 from fpe_core._native import NativeBackend
 from fpe_core.csv import Grid
+from fpe_core.faults import or_raise
 from fpe_core.pure import PureBackend
 
 KEY = bytes(range(16))
@@ -177,7 +178,7 @@ def text_formats(source):
         ff1, engine = fpe.FF1(KEY), backend.format(KEY, domain, tweak)
 
     def by_pure_twin():
-        ranked = domain.parse(value)
+        ranked = or_raise(domain.parse(value))
         return ranked.unrank(ranked.size > 1 and ff1.encrypt_int(ranked.rank, ranked.size, ranked.tweak_with(tweak)))
 
     token = outcome(engine.crypt, value, None, False)

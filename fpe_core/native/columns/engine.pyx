@@ -3,7 +3,8 @@
 from cpython.bytes cimport PyBytes_GET_SIZE
 from libc.stdint cimport int64_t
 
-from fpe_core.params import MAX_TWEAK_SIZE
+from fpe_core.faults import or_raise
+from fpe_core.params import MAX_LENGTH, MAX_TWEAK_SIZE
 
 cdef enum:
     # Symbols and tweak bytes from which one value takes long enough to be worth releasing the GIL.
@@ -21,11 +22,10 @@ cdef inline bint tweak_fits(const TweakSizes* sizes, int64_t size) noexcept nogi
 cdef class Engine:
     cdef Key key
     cdef object key_owner
-    cdef object domain  # words every error
+    cdef object domain  # explains every fault
     cdef bytes tweak    # or None
     cdef TweakSizes tweak_sizes
     cdef bint takes_bytes, makes_ascii
-    cdef bint converts_objects  # its domain turns a list's objects into cells, and back
     cdef int growth     # a token has at most this many times its value's bytes
 
     def __dealloc__(self):
@@ -40,6 +40,15 @@ cdef class Engine:
     cdef Worker new_worker(self, request):
         raise NotImplementedError()
 
+    cdef Reader read_list(self, list items, request):
+        cdef ListReader reader = ListReader(items, False, self.takes_bytes)
+        if request.on_invalid != "keep":
+            reader.cut_values(MAX_LENGTH + 1)
+        return reader
+
+    cdef Writer write_list(self, request):
+        return ListWriter(request.target.store, request.target.values, self.makes_ascii)
+
     def start_column(self, request, /):
         return ColumnJob(self, request)
 
@@ -53,5 +62,5 @@ cdef inline bytes checked_tweak(Engine engine, tweak):
 
 
 cdef int explain_value(Engine engine, value) except -1:
-    engine.domain.parse(value)
+    or_raise(engine.domain.parse(value))
     raise TypeError("the value is a subclass that misreports its content. Pass a plain str or bytes.")

@@ -11,9 +11,8 @@ from fpe_core.columns.batches import Batch, Piece
 from fpe_core.columns.chunk import Storage
 from fpe_core.columns.rows import raise_first_fault
 from fpe_core.columns.threads import run_on_threads
-from fpe_core.params import MAX_LENGTH
+from fpe_core.faults import Fault
 from fpe_core.seam import ListTarget, NumpyTarget
-from fpe_core.tweaks import repeated_nonce
 
 cdef enum:
     # Of values and tweaks, for each thread: the least that repays starting it, and the most that may
@@ -75,7 +74,7 @@ cdef class ColumnJob:
         self.lock = allocate_lock()
         self.task.tweak_sizes, self.task.decrypt = engine.tweak_sizes, request.decrypt
         self.task.policy = {"raise": RAISE, "null": MAKE_NULL, "keep": KEEP}[request.on_invalid]
-        self.task.tweak_per_row = request.tweak is None
+        self.task.tweak_per_row, self.task.longest_token = request.tweak is None, request.parser.longest_token
         if request.tweak is not None:
             self.task.tweak, self.task.tweak_size = <bytes?>request.tweak, len(request.tweak)
         self.writer = self.open_writer(request.target)
@@ -89,8 +88,7 @@ cdef class ColumnJob:
         cdef ArrowWriter writer
         cdef int64_t size
         if isinstance(target, ListTarget):
-            restore = self.engine.domain.from_cells if self.engine.converts_objects else None
-            return ListWriter(target.store, target.values, self.engine.makes_ascii, restore)
+            return self.engine.write_list(self.request)
         if isinstance(target, NumpyTarget):
             if target.nulls is not None:
                 return NumberWriter(target.chunk, target.nulls)
@@ -101,8 +99,12 @@ cdef class ColumnJob:
         writer = plain_arrow_writer(target.type)
         for chunk in target.chunks:
             size = OffsetsReader(chunk).measure(0, chunk.length) if isinstance(writer, OffsetsWriter) else 0
-            writer.add_chunk(chunk.length, size * self.engine.growth)
+            writer.add_chunk(chunk.length, self.room_for(size, chunk.length))
         return writer
+
+    cdef inline int64_t room_for(self, int64_t size, int64_t count) noexcept:
+        """At least the bytes of the tokens of `count` values that have `size` in all."""
+        return size * self.engine.growth + count * self.task.longest_token
 
     def run(self, batches):
         if self.engine.domain.tweaks.is_nonce and not self.task.decrypt:
@@ -136,21 +138,11 @@ cdef class ColumnJob:
         return 0
 
     cdef Reader open_values(self, source):
-        if not isinstance(source, list):
-            return open_reader(source, False)
-        cdef ListReader reader
-        if self.engine.converts_objects:
-            reader = ListReader(self.engine.domain.to_cells(source), False, True)
-            reader.converted, reader.source = reader.source, source
-        else:
-            reader = ListReader(source, False, self.engine.takes_bytes)
-        if self.task.policy != KEEP:
-            reader.cut_values(MAX_LENGTH + 1)
-        return reader
+        return self.engine.read_list(source, self.request) if isinstance(source, list) else open_reader(source, False)
 
     cdef int add_rows(self, int64_t first_row, int64_t values_start, int64_t tweaks_start, int64_t count) except -1:
         cdef int64_t half = count // 2, size = self.values.measure(values_start, values_start + count)
-        cdef int64_t most, weight = size + count * ROW_WEIGHT
+        cdef int64_t most, weight = size + count * (ROW_WEIGHT + self.task.longest_token)
         cdef bint has_objects, holds
         if self.tweaks is not None:
             weight += self.tweaks.measure(tweaks_start, tweaks_start + count)
@@ -162,11 +154,11 @@ cdef class ColumnJob:
 
         cdef Slab slab = Slab()
         slab.values, slab.values_start, slab.first_row, slab.count = self.values, values_start, first_row, count
-        slab.tweaks, slab.tweaks_start, slab.capacity = self.tweaks, tweaks_start, size * self.engine.growth
+        slab.tweaks, slab.tweaks_start, slab.capacity = self.tweaks, tweaks_start, self.room_for(size, count)
         self.writer.reserve(slab)
         self.pending.append(slab)
         self.pending_bytes += weight
-        has_objects = isinstance(self.values, ListReader) or isinstance(self.tweaks, ListReader)
+        has_objects = self.values.holds_objects or self.tweaks is not None and self.tweaks.holds_objects
         holds = has_objects or isinstance(self.writer, HoldingWriter)
         most = HELD_BYTES_PER_THREAD if holds else PENDING_BYTES_PER_THREAD
         if self.pending_bytes >= most * self.threads or has_objects and weight < LIGHT_OBJECT * count:
@@ -188,7 +180,7 @@ cdef class ColumnJob:
         if fresh:  # a bad row before the repeat is reported first
             self.add_rows(first_row, values_start, tweaks_start, fresh)
         self.run_pending()
-        raise repeated_nonce(first_row + fresh)
+        raise Fault("repeated nonce", first_row + fresh).error()
 
     cdef int run_pending(self) except -1:
         cdef list slabs = self.pending

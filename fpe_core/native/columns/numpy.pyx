@@ -139,7 +139,7 @@ cdef class NumberWriter(NumpyWriter):
 
 @cython.final
 cdef class PaddedWriter(NumpyWriter):
-    """The S and U types, which have no nulls. A token has as many symbols as its value, so it fits."""
+    """The S and U types, which have no nulls. The array is wide enough for every token."""
     cdef bint is_ucs4
 
     def __cinit__(self, chunk):

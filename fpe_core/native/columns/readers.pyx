@@ -9,7 +9,6 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from fpe_core.columns.chunk import Storage
-from fpe_core.errors import InvalidTweakError
 from fpe_core.tweaks import ANY_TWEAK
 
 cdef enum:
@@ -47,6 +46,7 @@ cdef class Reader:
     """Rows count from the start of the chunk or list."""
     cdef object source
     cdef int64_t length
+    cdef bint holds_objects
 
     cdef int64_t measure(self, int64_t start, int64_t stop) noexcept nogil:
         """At least the bytes in these rows."""
@@ -79,7 +79,7 @@ cdef class ListReader(Reader):
         cdef PyObject** objects = PySequence_Fast_ITEMS(items)
         cdef Span* spans = <Span*>allocate(count * sizeof(Span))
         self.source, self.length, self.spans, self.converted = items, count, spans, []
-        self.widths = <uint8_t*>allocate_zeros(count, 1)
+        self.widths, self.holds_objects = <uint8_t*>allocate_zeros(count, 1), True
         for i in range(count):
             if is_plain_ascii(objects[i]):
                 spans[i] = Span(<const uint8_t*>str_data(<object>objects[i]), str_length(<object>objects[i]))
@@ -123,10 +123,9 @@ cdef class ListReader(Reader):
 
     cdef object convert_tweak(self, item):
         """None for a bad one, which is an error only beside a value."""
-        try:
-            is_small = type(item) is int and abs(item) < 1e38
-            tweak = str(item).encode() if is_small else ANY_TWEAK.check_cell(item, None)
-        except (InvalidTweakError, TypeError):
+        is_small = type(item) is int and abs(item) < 1e38
+        tweak = str(item).encode() if is_small else ANY_TWEAK.read_cell(item)
+        if type(tweak) is not bytes:
             return None
         self.converted.append(tweak)
         return tweak

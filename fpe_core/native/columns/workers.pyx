@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memmove
+from libc.string cimport memmove, memset
 
 cdef enum:
     INVALID_CELL = -3  # in place of a token's size: on_invalid decides
@@ -10,6 +10,8 @@ cdef enum:
     # What crypt_block can say:
     DONE = 0
     FAULT = 1
+
+    SORTED_KEYS = 256
 
 cdef enum Policy:
     RAISE
@@ -23,6 +25,34 @@ cdef struct Task:
     TweakSizes tweak_sizes
     const uint8_t* tweak
     int64_t tweak_size
+    int64_t longest_token  # zero if none has more characters than its value
+
+
+cdef int sort_by_key(const int64_t* keys, int count, int* order) noexcept nogil:
+    """A stable counting sort of the places whose keys are not negative. Returns how many there are.
+
+    Keys from SORTED_KEYS up count as equal.
+    """
+    cdef int starts[SORTED_KEYS + 2]
+    cdef int i, key
+    cdef int64_t differences = 0
+    for i in range(count):
+        order[i] = i
+        differences |= keys[i] ^ keys[0]
+    if not differences:
+        return count if keys[0] >= 0 else 0
+    memset(starts, 0, sizeof(starts))
+    for i in range(count):
+        if keys[i] >= 0:
+            starts[min(keys[i], <int64_t>SORTED_KEYS) + 1] += 1
+    for key in range(SORTED_KEYS):
+        starts[key + 1] += starts[key]
+    for i in range(count):
+        if keys[i] >= 0:
+            key = <int>min(keys[i], <int64_t>SORTED_KEYS)
+            order[starts[key]] = i
+            starts[key] += 1
+    return starts[SORTED_KEYS]
 
 
 @cython.no_gc
@@ -61,6 +91,59 @@ cdef class Worker:
         return FAULT
 
     @cython.final
+    cdef bint is_even(self, int count) noexcept nogil:
+        """All values have one size, and no row is null or faulty."""
+        cdef TweakSizes tweak_sizes = self.task.tweak_sizes
+        cdef bint all_fit = True
+        cdef int row
+        if self.values.sizes[0] < 0 or not has_one_size(&self.values, count):
+            return False
+        if self.task.tweak_per_row:
+            for row in range(1 if has_one_size(&self.tweaks, count) else count):
+                all_fit &= tweak_fits(&tweak_sizes, self.tweaks.sizes[row])
+        return all_fit
+
+    @cython.final
+    cdef int place_evenly(self, int count, Tokens* tokens) except -1 nogil:
+        cdef int64_t size = self.values.sizes[0]
+        cdef uint8_t* place = <uint8_t*>reserve(&self.output, count * size)
+        cdef int row
+        tokens.data, tokens.total, tokens.common_size = place, count * size, size
+        for row in range(count):
+            self.places[row], self.sizes[row] = place, size
+            place += size
+        return DONE
+
+    @cython.final
+    cdef int place_tokens(self, int count, Tokens* tokens) except -1 nogil:
+        """Gives each row room for its value, or for the longest token if that is more."""
+        cdef int64_t total = 0, longest = self.task.longest_token
+        cdef int row
+        if not longest and self.is_even(count):
+            return self.place_evenly(count, tokens)
+        for row in range(count):
+            if self.values.sizes[row] == NULL_CELL:
+                self.sizes[row] = NULL_CELL
+                tokens.nulls += 1
+            elif self.is_faulty(row):
+                return FAULT
+            else:
+                self.sizes[row] = max(self.values.sizes[row], longest)
+                total += self.sizes[row]
+        cdef uint8_t* place = <uint8_t*>reserve(&self.output, total)
+        tokens.data, tokens.total = place, total
+        for row in range(count):
+            self.places[row] = place
+            place += max(self.sizes[row], 0)
+        return DONE
+
+    @cython.final
+    cdef inline void set_size(self, int row, int64_t size) noexcept nogil:
+        """Of a token, which may be less than its room."""
+        self.needs_packing |= size != self.sizes[row]
+        self.sizes[row] = size
+
+    @cython.final
     cdef inline bint is_faulty(self, int row) noexcept nogil:
         """For a row that is not null."""
         if self.values.sizes[row] < 0:
@@ -69,12 +152,13 @@ cdef class Worker:
 
     @cython.final
     cdef inline int reject(self, int row) noexcept nogil:
+        """With `pack`, this is all that on_invalid does in this backend."""
         self.sizes[row], self.needs_packing = INVALID_CELL, True
         return FAULT if self.task.policy == RAISE else DONE
 
     @cython.final
     cdef void pack(self, Tokens* tokens) noexcept nogil:
-        """Applies on_invalid, and moves the tokens down until they lie end to end."""
+        """Keeps or drops each invalid value, and moves the tokens down until they lie end to end."""
         cdef uint8_t* end = self.output.data
         cdef const uint8_t* token
         cdef int row

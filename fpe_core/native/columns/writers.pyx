@@ -84,12 +84,12 @@ cdef class HoldingWriter(Writer):
 @cython.final
 cdef class ListWriter(HoldingWriter):
     """Gives each token the type of its value."""
-    cdef object store, restore  # restore(tokens, values), if the reader converted the values
+    cdef object store
     cdef list all_values
     cdef bint is_ascii
 
-    def __cinit__(self, store, list all_values, bint is_ascii, restore):
-        self.store, self.all_values, self.is_ascii, self.restore = store, all_values, is_ascii, restore
+    def __cinit__(self, store, list all_values, bint is_ascii):
+        self.store, self.all_values, self.is_ascii = store, all_values, is_ascii
 
     cdef int settle(self, Slab slab) except -1:
         cdef ListReader reader = <ListReader?>slab.values
@@ -113,7 +113,5 @@ cdef class ListWriter(HoldingWriter):
             data += size
             Py_INCREF(token)
             PyList_SET_ITEM(tokens, row, token)
-        if self.restore is not None:
-            tokens = self.restore(tokens, values[start:start + slab.count])
         self.store(slab.first_row, tokens)
         return 0

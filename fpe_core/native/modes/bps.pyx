@@ -17,7 +17,7 @@ cdef int split_for_bps(
 ) except -1 nogil:
     cdef const Radix* radix = &cipher.radix
     set_halves(split, radix, n, scratch)
-    split.is_reversed, split.blocks = True, (key.words + 1) // 2
+    split.is_reversed, split.is_masked, split.blocks = True, False, (key.words + 1) // 2
     # A half, one more word of y, and a zero limb.
     cdef int stride = limbs_for(radix, split.lengths[1]) + 2 if split.is_long else 1
     set_lanes(split, stride, for_lanes and key.kind == AES_KEY and key.aes.kernel.round != NULL)

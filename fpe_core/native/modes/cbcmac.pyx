@@ -2,6 +2,12 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
+# The states of some MACs. The arrays have room for whole groups, unless there is just one.
+cdef struct Macs:
+    uint64_t* hi
+    uint64_t* lo
+    int count
+
 
 cdef inline fpe_block absorb_message(
     const Aes* aes, fpe_block state, const uint8_t* message, int64_t size, int64_t reach
@@ -19,33 +25,73 @@ cdef inline fpe_block absorb_message(
         state = encrypt_block(aes, state.hi, state.lo)
 
 
-cdef inline void absorb_messages(
-    const Aes* aes, Tile* tile, const uint8_t** messages, const int64_t* sizes, int count, int64_t reach
+cdef void absorb_messages(const Aes* aes, Macs* macs, const Tweaks* messages, int start, int reach) noexcept nogil:
+    """The same for each lane. The messages begin `start` bytes into a block, and those bytes are already added."""
+    cdef int64_t at = -start, fewest = messages.sizes[0], most = fewest
+    cdef int lane
+    for lane in range(macs.count if messages.per_lane else 0):
+        fewest, most = min(fewest, messages.sizes[lane]), max(most, messages.sizes[lane])
+    while True:
+        add_message_words(macs.hi, macs.count, messages, at, most)
+        add_message_words(macs.lo, macs.count, messages, at + 8, most)
+        at += 16
+        if fewest + reach < at:
+            break
+        encrypt_blocks(aes, macs.hi, macs.lo, macs.count)
+    lane = 0
+    while most + reach >= at and lane < macs.count:
+        absorb_ends(aes, macs, messages, lane, min(lane + TILE_LANES, macs.count), at, reach)
+        lane += TILE_LANES
+
+
+cdef inline void add_message_words(
+    uint64_t* states, int count, const Tweaks* messages, int64_t at, int64_t most
 ) noexcept nogil:
-    """The same for each lane's base."""
-    cdef uint64_t* base_hi = tile.base_hi
-    cdef uint64_t* base_lo = tile.base_lo
-    cdef int busy[TILE_LANES]
-    cdef int lane, k, busy_count = 0
-    cdef int64_t at = 0
+    cdef const uint8_t** data = messages.data
+    cdef const int64_t* sizes = messages.sizes
+    cdef int64_t first = max(at, 0)
+    cdef int lane, shift = 8 * <int>(first - at)
+    if at <= -8 or first >= most:
+        return
+    if not messages.per_lane:
+        xor_words(states, padded_word(data[0], most, first) >> shift, count)
+        return
     for lane in range(count):
-        base_hi[lane] ^= padded_word(messages[lane], sizes[lane], 0)
-        base_lo[lane] ^= padded_word(messages[lane], sizes[lane], 8)
-        if sizes[lane] + reach >= 16:
-            busy[busy_count] = lane
-            busy_count += 1
-    while busy_count:
-        count, busy_count, at = busy_count, 0, at + 16
-        for k in range(count):
-            tile.hi[k], tile.lo[k] = base_hi[busy[k]], base_lo[busy[k]]
-        encrypt_blocks(aes, tile.hi, tile.lo, count)
+        states[lane] ^= padded_word(data[lane], sizes[lane], first) >> shift
+
+
+cdef inline void xor_words(uint64_t* words, uint64_t word, int count) noexcept nogil:
+    cdef int lane
+    for lane in range(count if word else 0):
+        words[lane] ^= word
+
+
+cdef void absorb_ends(
+    const Aes* aes, Macs* macs, const Tweaks* messages, int first, int stop, int64_t at, int reach
+) noexcept nogil:
+    """For up to a tile of lanes: the blocks from `at` on, of the messages that have them."""
+    cdef uint64_t hi[TILE_LANES]
+    cdef uint64_t lo[TILE_LANES]
+    cdef int busy[TILE_LANES]
+    cdef int k, lane, left, count = stop - first
+    for k in range(count):
+        busy[k] = first + k
+    while True:
+        left = 0
         for k in range(count):
             lane = busy[k]
-            base_hi[lane] = tile.hi[k] ^ padded_word(messages[lane], sizes[lane], at)
-            base_lo[lane] = tile.lo[k] ^ padded_word(messages[lane], sizes[lane], at + 8)
-            if sizes[lane] + reach >= at + 16:
-                busy[busy_count] = lane
-                busy_count += 1
+            busy[left], hi[left], lo[left] = lane, macs.hi[lane], macs.lo[lane]
+            left += messages.sizes[lane] + reach >= at
+        if not left:
+            return
+        for k in range(left, whole_groups(left)):
+            hi[k] = lo[k] = 0
+        encrypt_blocks(aes, hi, lo, left)
+        for k in range(left):
+            lane = busy[k]
+            macs.hi[lane] = hi[k] ^ padded_word(messages.data[lane], messages.sizes[lane], at)
+            macs.lo[lane] = lo[k] ^ padded_word(messages.data[lane], messages.sizes[lane], at + 8)
+        count, at = left, at + 16
 
 
 cdef inline void mac_halves(

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 cdef inline int split_for_ff1(
     Split* split, const Aes* aes, const Radix* radix, int n, bint for_lanes, Scratch* scratch
 ) except -1 nogil:
-    split.is_reversed = False
+    split.is_reversed, split.is_masked = False, radix.is_power_of_two
     split.b = (set_halves(split, radix, n, scratch) + 7) // 8
     split.d = 4 * ((split.b + 3) // 4) + 4
     split.blocks = (split.d + 15) // 16
@@ -15,19 +15,17 @@ cdef inline int split_for_ff1(
     return 0
 
 
-cdef inline fpe_block block_p(const Split* split, uint64_t radix, uint64_t t) noexcept nogil:
-    cdef uint64_t u = split.lengths[0], n = u + split.lengths[1]
-    return fpe_block(<uint64_t>0x010201 << 40 | radix << 16 | 10 << 8 | u % 256, n << 32 | t)
+cdef inline fpe_block block_p(uint64_t radix, uint64_t n, uint64_t t) noexcept nogil:
+    return fpe_block(<uint64_t>0x010201 << 40 | radix << 16 | 10 << 8 | n // 2 % 256, n << 32 | t)
 
 
 cdef inline void run_ff1_on_words(
-    const Aes* aes, const Split* split, uint64_t radix, const uint8_t* tweak, int64_t t, uint64_t* halves, bint decrypt
+    const Aes* aes, const Split* split, fpe_block base, uint64_t* halves, bint decrypt
 ) noexcept nogil:
     """One value whose halves are words. Each step waits for the last, so all of it stays in registers."""
-    cdef fpe_block r, base = block_p(split, radix, t)
+    cdef fpe_block r
     cdef int step, side = decrypt, b = split.b
     cdef uint64_t i, target = halves[side], source = halves[1 - side]
-    base = absorb_message(aes, encrypt_block(aes, base.hi, base.lo), tweak, t, b)
     for step in range(10):
         i = 9 - step if decrypt else step
         r = encrypt_block(aes, base.hi ^ (i if b == 8 else 0), base.lo ^ (i << 8 * b if b < 8 else 0) ^ source)
@@ -35,20 +33,23 @@ cdef inline void run_ff1_on_words(
     halves[side], halves[1 - side] = target, source
 
 
-cdef inline void set_ff1_tweaks(
-    const Aes* aes, Tile* tile, const Split* split, uint64_t radix, const Tweaks* tweaks
+cdef inline void start_ff1_macs(
+    const Aes* aes, Macs* macs, uint64_t radix, int n, int64_t prefix_size, const Tweaks* tweaks
 ) noexcept nogil:
-    """MACs P and all of Q that comes before the block with the round's number."""
-    cdef int lane, count = tile.count if tweaks.per_lane else 1
-    cdef fpe_block p
-    tile.base_per_lane = tweaks.per_lane
-    for lane in range(count):
-        p = block_p(split, radix, tweaks.sizes[lane])
-        tile.base_hi[lane], tile.base_lo[lane] = p.hi, p.lo
-    encrypt_blocks(aes, tile.base_hi, tile.base_lo, count)
-    # [i] and B take b % 16 + 1 bytes of that block. If the tweak's end does not fit beside them, it
-    # gets a block of its own.
-    absorb_messages(aes, tile, tweaks.data, tweaks.sizes, count, split.b % 16)
+    """MACs P, where FF1's tweak is a prefix and then one of these."""
+    cdef int64_t differences = 0
+    cdef int lane, count = macs.count
+    cdef fpe_block p = block_p(radix, n, prefix_size + tweaks.sizes[0])
+    for lane in range(count if tweaks.per_lane else 0):
+        differences |= tweaks.sizes[lane] ^ tweaks.sizes[0]
+    if differences:
+        for lane in range(count):
+            macs.hi[lane], macs.lo[lane] = p.hi, block_p(radix, n, prefix_size + tweaks.sizes[lane]).lo
+        encrypt_blocks(aes, macs.hi, macs.lo, count)
+    else:
+        p = encrypt_block(aes, p.hi, p.lo)
+        for lane in range(count):
+            macs.hi[lane], macs.lo[lane] = p.hi, p.lo
 
 
 cdef inline void run_ff1(const Aes* aes, Tile* tile, const Split* split, bint decrypt) noexcept nogil:
@@ -56,6 +57,8 @@ cdef inline void run_ff1(const Aes* aes, Tile* tile, const Split* split, bint de
     cdef uint64_t i, mark_hi, mark_lo
     cdef fpe_round lanes
     lanes.kind, lanes.base_hi, lanes.base_lo = FPE_FF1_Y64 if split.d == 8 else FPE_FF1_Y96, tile.base_hi, tile.base_lo
+    if split.is_masked:
+        lanes.kind = FPE_FF1_Y64_MASKED if split.d == 8 else FPE_FF1_Y96_MASKED
     for step in range(10):
         i = 9 - step if decrypt else step
         side = i % 2
@@ -89,7 +92,10 @@ cdef inline uint64_t add_word_output(
     # a - y is the mirror image of (mirror image of a) + y, where x mirrors to m - 1 - x.
     if subtract:
         a = m.value - 1 - a
-    a = add_modulo_small(m, r_hi, a) if d == 8 else add_modulo(m, r_hi >> 32, r_hi << 32 | r_lo >> 32, a)
+    if d > 8:
+        a = add_modulo(m, r_hi >> 32, r_hi << 32 | r_lo >> 32, a)
+    else:
+        a = (r_hi + a) & (m.value - 1) if m.is_power_of_two else add_modulo_small(m, r_hi, a)
     return m.value - 1 - a if subtract else a
 
 
@@ -142,7 +148,13 @@ cdef int ff1_split(
 cdef void ff1_set_tweaks(
     const Cipher* cipher, const Key* key, Tile* tile, const Split* split, const Tweaks* tweaks
 ) noexcept nogil:
-    set_ff1_tweaks(&key.aes, tile, split, cipher.radix.value, tweaks)
+    """MACs P and all of Q that comes before the block with the round's number."""
+    cdef Macs macs = Macs(tile.base_hi, tile.base_lo, tile.count if tweaks.per_lane else 1)
+    tile.base_per_lane = tweaks.per_lane
+    start_ff1_macs(&key.aes, &macs, cipher.radix.value, split.lengths[0] + split.lengths[1], 0, tweaks)
+    # [i] and B take b % 16 + 1 bytes of that block. If the tweak's end does not fit beside them, it
+    # gets a block of its own.
+    absorb_messages(&key.aes, &macs, tweaks, 0, split.b % 16)
 
 
 cdef int ff1_run_tile(const Key* key, Tile* tile, const Split* split, bint decrypt) except -1 nogil:
@@ -154,8 +166,10 @@ cdef int ff1_run_words(
     const Cipher* cipher, const Aes* aes, int n, const uint8_t* tweak, int64_t size, uint64_t* halves, bint decrypt
 ) except -1 nogil:
     cdef Split split
+    cdef fpe_block p = block_p(cipher.radix.value, n, size)
     split_for_ff1(&split, aes, &cipher.radix, n, False, NULL)
-    run_ff1_on_words(aes, &split, cipher.radix.value, tweak, size, halves, decrypt)
+    p = absorb_message(aes, encrypt_block(aes, p.hi, p.lo), tweak, size, split.b)
+    run_ff1_on_words(aes, &split, p, halves, decrypt)
     return 0
 
 

@@ -95,18 +95,25 @@ cdef bint load_symbols(Tile* tile, const Split* split, const Symbols* symbols, c
     return bad
 
 
+cdef inline void divide_lanes(
+    uint64_t divisor, uint64_t reciprocal, uint64_t* numbers, int stride, uint64_t* remainders, int count
+) noexcept nogil:
+    """The reciprocal is at most 1 below 2**64 / divisor, so a quotient is at most one short."""
+    cdef uint64_t quotient, rest, one_short
+    cdef int lane
+    for lane in range(count):
+        fpe_multiply_add(numbers[0], reciprocal, 0, &quotient)
+        rest = numbers[0] - quotient * divisor
+        one_short = ~fpe_mask_below(rest, divisor)
+        numbers[0], remainders[lane] = quotient - one_short, rest - (divisor & one_short)
+        numbers += stride
+
+
 cdef inline void take_last_groups(
     const Symbols* symbols, uint64_t* numbers, uint64_t* groups, int count
 ) noexcept nogil:
     """Moves the last eight numerals of each number to its group."""
-    cdef uint64_t quotient, rest, one_short, eighth = symbols.eighth, reciprocal = symbols.eighth_reciprocal
-    cdef int lane
-    for lane in range(count):
-        # The reciprocal is at most 1 below 2**64 / eighth, so the quotient is at most one short.
-        fpe_multiply_add(numbers[lane], reciprocal, 0, &quotient)
-        rest = numbers[lane] - quotient * eighth
-        one_short = ~fpe_mask_below(rest, eighth)
-        numbers[lane], groups[lane] = quotient - one_short, rest - (eighth & one_short)
+    divide_lanes(symbols.eighth, symbols.eighth_reciprocal, numbers, 1, groups, count)
 
 
 cdef void store_symbols(Tile* tile, const Split* split, const Symbols* symbols, uint8_t** rows) noexcept nogil:

@@ -2,7 +2,7 @@
 # One value is a chain of AES calls that wait for each other. Across a tile they do not.
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t, uintptr_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 cdef enum:
     TILE_LANES = 256
@@ -12,6 +12,7 @@ cdef enum:
 cdef struct Split:
     int lengths[2]
     bint is_reversed    # the halves are those of the value read backwards
+    bint is_masked      # a round reduces by a mask
     int b, d            # FF1's: the bytes of a half, and of a round's output
     int stride          # words from one lane's half to the next
     int blocks          # 16-byte blocks that a lane needs at once
@@ -82,9 +83,14 @@ cdef inline void set_lanes(Split* split, int long_stride, bint on_lanes) noexcep
     cdef int side
     split.stride = long_stride if split.is_long else 1
     split.most_lanes = max(1, min(<int>TILE_LANES, TILE_LIMBS // long_stride)) if split.is_long else TILE_LANES
-    split.on_lanes = on_lanes and not split.is_long and split.moduli[1].bits <= FPE_LANE_MODULUS_BITS
-    if split.on_lanes:
-        for side in range(2):
+    split.on_lanes = (
+        on_lanes and not split.is_long and (split.is_masked or split.moduli[1].bits <= FPE_LANE_MODULUS_BITS)
+    )
+    for side in range(2 if split.on_lanes else 0):
+        if split.is_masked:
+            memset(&split.lane_moduli[side], 0, sizeof(fpe_lane_modulus))
+            split.lane_moduli[side].value = split.moduli[side].value
+        else:
             set_lane_modulus(&split.lane_moduli[side], split.moduli[side])
 
 

@@ -5,7 +5,6 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uintptr_t
 from libc.string cimport memset
 
 cdef enum:
-    SORTED_LENGTHS = 256  # longer values share a tile only with neighbours of their length
     TILE_NUMERALS = 1 << 14  # of values that stay numerals, unless one has more
 
 # The entries from `first` to `stop` of these arrays are rows of one length.
@@ -22,7 +21,7 @@ cdef struct Run:
 cdef class CipherWorker(Worker):
     cdef const Cipher* cipher
     cdef const Key* key
-    cdef int lengths[BLOCK_ROWS]        # zero for a row that is not to be encrypted
+    cdef int64_t lengths[BLOCK_ROWS]  # negative for a row that is not to be encrypted
     cdef int64_t offsets[BLOCK_ROWS]
     cdef int order[BLOCK_ROWS]
     cdef Cells sorted_values, sorted_tweaks
@@ -33,30 +32,12 @@ cdef class CipherWorker(Worker):
 
     cdef inline bint is_uniform(self, int count) noexcept nogil:
         cdef const Cipher* cipher = self.cipher
-        cdef TweakSizes tweak_sizes = self.task.tweak_sizes
-        cdef bint all_fit = True
-        cdef int row
-        if not cipher.alphabet.is_ascii or not cipher.min_length <= self.values.sizes[0] <= cipher.max_length:
-            return False
-        if not has_one_size(&self.values, count):
-            return False
-        if not self.task.tweak_per_row:
-            return True
-        for row in range(1 if has_one_size(&self.tweaks, count) else count):
-            all_fit &= tweak_fits(&tweak_sizes, self.tweaks.sizes[row])
-        return all_fit
+        cdef bint fits = cipher.alphabet.is_ascii and cipher.min_length <= self.values.sizes[0] <= cipher.max_length
+        return fits and self.is_even(count)
 
     cdef int crypt_uniform(self, int count, Tokens* tokens) except -1 nogil:
-        cdef int64_t size = self.values.sizes[0]
-        cdef uint8_t* place = <uint8_t*>reserve(&self.output, count * size)
-        cdef Run run
-        cdef int row
-        tokens.data, tokens.total, tokens.common_size = place, count * size, size
-        for row in range(count):
-            self.places[row], self.sizes[row] = place, size
-            place += size
-        run.length, run.first, run.stop = <int>size, 0, count
-        run.values, run.tweaks, run.places, run.rows = &self.values, &self.tweaks, &self.places[0], NULL
+        cdef Run run = Run(<int>self.values.sizes[0], 0, count, &self.values, &self.tweaks, &self.places[0], NULL)
+        self.place_evenly(count, tokens)
         return self.crypt_run(&run)
 
     cdef int crypt_mixed(self, int count, Tokens* tokens) except -1 nogil:
@@ -66,7 +47,7 @@ cdef class CipherWorker(Worker):
         run.values, run.tweaks = &self.sorted_values, &self.sorted_tweaks
         run.places, run.rows, run.stop = &self.sorted_places[0], &self.order[0], 0
         while run.stop < sorted_count and status == DONE:
-            run.first, run.length = run.stop, self.lengths[self.order[run.stop]]
+            run.first, run.length = run.stop, <int>self.lengths[self.order[run.stop]]
             while run.stop < sorted_count and self.lengths[self.order[run.stop]] == run.length:
                 run.stop += 1
             status = self.crypt_run(&run)
@@ -75,12 +56,12 @@ cdef class CipherWorker(Worker):
     cdef int place_rows(self, int count, Tokens* tokens) except -1 nogil:
         """Finds each row's length, and gives it room for its widest token, or for itself if it may be kept."""
         cdef const Cipher* cipher = self.cipher
-        cdef bint is_ascii = cipher.alphabet.is_ascii, keeps = self.task.policy == KEEP
+        cdef bint is_ascii = cipher.alphabet.is_ascii
         cdef int64_t size, length, room, total = 0
         cdef int row
         for row in range(count):
             size = self.values.sizes[row]
-            self.lengths[row], self.sizes[row] = 0, NULL_CELL
+            self.lengths[row], self.sizes[row] = -1, NULL_CELL
             self.offsets[row] = total
             if size == NULL_CELL:
                 tokens.nulls += 1
@@ -93,10 +74,10 @@ cdef class CipherWorker(Worker):
             room = 0
             if cipher.min_length <= length <= cipher.max_length:
                 room = length * cipher.alphabet.widest
-                self.lengths[row], self.sizes[row] = <int>length, room
+                self.lengths[row], self.sizes[row] = length, room
             elif self.reject(row) == FAULT:
                 return FAULT
-            if keeps and size > room:
+            if self.task.policy == KEEP and size > room:
                 room, self.needs_packing = size, True
             total += room
         tokens.data, tokens.total = <uint8_t*>reserve(&self.output, total), total
@@ -105,27 +86,17 @@ cdef class CipherWorker(Worker):
         return DONE
 
     cdef int sort_rows(self, int count) noexcept nogil:
-        """A counting sort of the rows to be encrypted. Returns how many there are."""
-        cdef int starts[SORTED_LENGTHS + 2]
-        cdef int row, length, at
-        memset(starts, 0, sizeof(starts))
-        for row in range(count):
-            starts[min(self.lengths[row], <int>SORTED_LENGTHS) + 1] += 1
-        starts[1] = 0
-        for length in range(1, SORTED_LENGTHS):
-            starts[length + 1] += starts[length]
-        for row in range(count):
-            length = min(self.lengths[row], <int>SORTED_LENGTHS)
-            if length:
-                at = starts[length]
-                starts[length] += 1
-                self.order[at], self.sorted_places[at] = row, self.places[row]
-                self.sorted_values.data[at] = self.values.data[row]
-                self.sorted_values.sizes[at] = self.values.sizes[row]
-                if self.task.tweak_per_row:
-                    self.sorted_tweaks.data[at] = self.tweaks.data[row]
-                    self.sorted_tweaks.sizes[at] = self.tweaks.sizes[row]
-        return starts[SORTED_LENGTHS]
+        """Lists the rows to be encrypted by their lengths, and counts them."""
+        cdef int row, at
+        count = sort_by_key(self.lengths, count, self.order)
+        for at in range(count):
+            row = self.order[at]
+            self.sorted_places[at] = self.places[row]
+            self.sorted_values.data[at], self.sorted_values.sizes[at] = self.values.data[row], self.values.sizes[row]
+            if self.task.tweak_per_row:
+                self.sorted_tweaks.data[at] = self.tweaks.data[row]
+                self.sorted_tweaks.sizes[at] = self.tweaks.sizes[row]
+        return count
 
     cdef inline Tweaks tweaks_from(self, const Run* run, int first) noexcept nogil:
         if self.task.tweak_per_row:
@@ -237,5 +208,4 @@ cdef class CipherWorker(Worker):
         cdef int row = run.rows[at] if run.rows else at
         cdef int64_t size = numerals_to_utf8(&self.cipher.alphabet, numerals, run.length, run.places[at])
         if self.sizes[row] != INVALID_CELL:
-            self.needs_packing |= size != self.sizes[row]
-            self.sizes[row] = size
+            self.set_size(row, size)

@@ -10,6 +10,9 @@ cdef extern from "kernel.h" nogil:
         FPE_MAX_KERNELS
         FPE_LANE_MODULUS_BITS
         FPE_BPS_NARROW_BITS
+        FPE_MOST_PIECE_RADIX
+        FPE_MOST_MODULUS
+        FPE_JUMP_FROM
 
     ctypedef struct fpe_block:
         uint64_t hi, lo
@@ -29,6 +32,8 @@ cdef extern from "kernel.h" nogil:
         FPE_FF1_Y96
         FPE_BPS_NARROW
         FPE_BPS_WIDE
+        FPE_FF1_Y64_MASKED
+        FPE_FF1_Y96_MASKED
 
     ctypedef struct fpe_round:
         fpe_round_kind kind
@@ -48,6 +53,14 @@ cdef extern from "kernel.h" nogil:
         uint32_t square, square_magic, square_bits
         uint32_t fourth, fourth_magic, fourth_bits
 
+    ctypedef struct fpe_lane_word:
+        uint64_t firsts, largest, weights, jumps
+
+    ctypedef struct fpe_lane_piece:
+        int shift, four_shift
+        uint64_t mask, pair_factors, radix_magics, four_factors, last_four, four_magic
+        uint64_t pair_magics[2]
+
     ctypedef struct fpe_kernel:
         const char* name
         fpe_block (*encrypt_one)(const fpe_aes_key*, uint64_t, uint64_t) noexcept nogil
@@ -56,6 +69,12 @@ cdef extern from "kernel.h" nogil:
         int (*parse)(const fpe_lane_alphabet*, uint64_t*, size_t) noexcept nogil
         void (*print)(const fpe_lane_alphabet*, uint64_t*, size_t) noexcept nogil
         int (*shift)(const fpe_lane_alphabet*, uint64_t*, const uint64_t*, int, size_t) noexcept nogil
+        int (*match)(const fpe_lane_word*, int, uint64_t*, size_t, uint64_t*, size_t) noexcept nogil
+        void (*weigh)(
+            const fpe_lane_word*, int, const uint64_t*, size_t, uint64_t, uint64_t, uint64_t*, size_t
+        ) noexcept nogil
+        void (*join)(const fpe_lane_piece*, const uint64_t*, size_t, uint64_t*, size_t) noexcept nogil
+        void (*split)(const fpe_lane_piece*, const uint64_t*, uint64_t*, size_t, size_t) noexcept nogil
         uint64_t (*spin)(const fpe_aes_key*, size_t) noexcept nogil
 
     int fpe_usable_kernels(const fpe_kernel** kernels)

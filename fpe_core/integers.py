@@ -1,24 +1,11 @@
-"""A value as a number, and the limits of `encrypt_int`."""
+"""The limits of `encrypt_int`."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
-from ..errors import DomainTooSmallError, InvalidValueError
-from ..params import FF1_MAX_LENGTH, require_int
+from .errors import DomainTooSmallError, InvalidValueError
+from .params import FF1_MAX_LENGTH, require_int
 
 FEWEST_BITS = 20  # a million values, which is NIST's floor
 LARGEST_SORTED = 1024  # a domain up to this size is sorted, and a larger one walked
-LARGEST_REMEMBERED = 1 << 17  # in a column; up to here a value costs 8 calls of FF1 or more
-
-
-class Ranked(NamedTuple):
-    rank: int
-    size: int  # of its domain
-    shape: bytes  # tells that domain from the format's others
-    unrank: Callable[[int], Any]
-
-    def tweak_with(self, tweak: bytes) -> bytes:
-        return len(self.shape).to_bytes(4) + self.shape + tweak
+LARGEST_REMEMBERED = 1 << 17  # up to here a value costs 8 calls of FF1 or more
 
 
 def check_integer(x: object, domain: object) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 from pkgutil import get_data
 
 # An entry holds these flags, then a class's number, and then a member's place in the class.
@@ -42,10 +42,18 @@ class Characters:
         for flag, field in flags:
             for point in _points(field):
                 self.entries[point] |= flag
-        for first in {pair >> PAIR_SHIFT for pair in pairs}:
-            self.entries[first] |= STARTS_PAIRS
         self.pairs = array("Q", sorted(pairs))
         self.pair_entries = array("I", map(pairs.__getitem__, self.pairs))
+
+        # A set of the marks that compose is a number, with a bit for each in this order.
+        self.marks = array("Q", [point for flag, field in flags if flag == COMPOSES for point in _points(field)])
+        self._mark_bits = {mark: 1 << bit for bit, mark in enumerate(self.marks)}
+        # For each class, the members that start a pair: by their places, in rising order, the marks that end one.
+        self.starters: list[dict[int, int]] = [{} for _ in self.class_starts]
+        for first, ends in groupby(self.pairs, lambda pair: pair >> PAIR_SHIFT):
+            self.entries[first] |= STARTS_PAIRS
+            number, place = self.entries[first] >> CLASS_SHIFT & CLASS_MASK, self.entries[first] & PLACE_MASK
+            self.starters[number][place] = self.mark_set([pair & (1 << PAIR_SHIFT) - 1 for pair in ends])
 
     def entry(self, character: str) -> int:
         return self.entries[ord(character)] if ord(character) < _CODE_POINTS else 0
@@ -53,6 +61,14 @@ class Characters:
     def pair_entry(self, first: int, second: int) -> int:
         at = bisect_left(self.pairs, pair := first << PAIR_SHIFT | second)
         return self.pair_entries[at] if at < len(self.pairs) and self.pairs[at] == pair else 0
+
+    def mark_set(self, marks: list[int]) -> int:
+        return sum(map(self._mark_bits.__getitem__, set(marks)))
+
+    def pairings(self, point: int) -> int:
+        """The set of marks that form a pair with it."""
+        entry = self.entries[point]
+        return self.starters[entry >> CLASS_SHIFT & CLASS_MASK].get(entry & PLACE_MASK, 0)
 
     def class_of(self, entry: int) -> memoryview:
         number = entry >> CLASS_SHIFT & CLASS_MASK

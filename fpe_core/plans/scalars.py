@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, SupportsIndex
 
 from ..columns.chunk import UNITS_PER_DAY
-from ..errors import InvalidValueError, in_row
+from ..faults import Fault, fault, or_raise
 
 EPOCH = datetime.date(1970, 1, 1).toordinal()
 _DAYS = 1 - EPOCH, datetime.date.max.toordinal() - EPOCH
@@ -22,11 +22,11 @@ class Scalar(NamedTuple):
     least: float = -math.inf  # that the type holds
     most: float = math.inf
 
-    def whole_steps(self, row: int | None) -> int:
+    def whole_steps(self) -> int | Fault:
         if self.number is None:
-            raise InvalidValueError("the value is NaT or a null scalar. Pass None for a null.", row=row)
+            return fault("null scalar")
         if self.number % self.step:
-            raise InvalidValueError("the value has a time of day, which would be lost. Cut it to its date.", row=row)
+            return fault("time of day")
         return self.number // self.step
 
 
@@ -35,7 +35,9 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def open_integer(value: Any, row: int | None) -> Scalar:
+def open_integer(value: Any) -> Scalar | Fault:
+    if type(value) is int:
+        return Scalar(value, int)
     if is_instance(value, "numpy", "integer") and value.dtype.kind in "iu":
         limits = sys.modules["numpy"].iinfo(value.dtype)
         return Scalar(int(value), type(value), 1, limits.min, limits.max)
@@ -48,13 +50,13 @@ def open_integer(value: Any, row: int | None) -> Scalar:
     elif isinstance(value, SupportsIndex) and not isinstance(value, bool):
         return Scalar(operator.index(value), int)
     advice = "A null is None, and a float may have lost digits." if isinstance(value, float) else "Convert it first."
-    raise TypeError(in_row(row, f"the value must be an integer, not {type(value).__name__}. {advice}"))
+    return fault("value type", wanted="the value must be an integer", given=type(value).__name__, advice=advice)
 
 
-def open_date(value: Any, row: int | None) -> Scalar:
+def open_date(value: Any) -> Scalar | Fault:
     if isinstance(value, datetime.date) and getattr(value, "tzinfo", None) is None:
         if hasattr(value, "to_datetime64"):  # pandas
-            scalar = open_date(value.to_datetime64(), row)
+            scalar = or_raise(open_date(value.to_datetime64()))
             timestamp: Any = type(value)
             return scalar._replace(remake=lambda number: timestamp(scalar.remake(number)))
         has_time = isinstance(value, datetime.datetime) and value.time() != datetime.time()
@@ -73,5 +75,9 @@ def open_date(value: Any, row: int | None) -> Scalar:
         if name.startswith(("date", "timestamp")) and unit in UNITS_PER_DAY:
             limits = (-(1 << 31), (1 << 31) - 1) if unit == "D" else _INT64
             return Scalar(value.value, lambda n: arrow.scalar(n, value.type), UNITS_PER_DAY[unit], *limits)
-    message = f"the value must be a date, to the day or finer and with no time zone, not this {type(value).__name__}."
-    raise TypeError(in_row(row, f"{message} Convert it first, as with datetime.date.fromisoformat()."))
+    return fault(
+        "value type",
+        wanted="the value must be a date, to the day or finer and with no time zone",
+        given=f"this {type(value).__name__}",
+        advice="Convert it first, as with datetime.date.fromisoformat().",
+    )

@@ -1,10 +1,16 @@
-"""Integers and dates as text. A cell is read only if it would be written back the same."""
+"""The codecs of integers and dates as text. A cell is read only if it would be written back the same."""
 
 import datetime
 import re
 from functools import lru_cache
+from typing import Any, Self
 
-from fpe_core.errors import FPEError, InvalidValueError
+from ..columns.chunk import CellType
+from ..domain import wrong_value_type
+from ..errors import FPEError
+from ..faults import Fault, fault
+from .ranges import Bounds
+from .scalars import EPOCH
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -23,22 +29,44 @@ _FIELDS = {
 }
 
 
-class IntegerSpelling:
+class Spelling:
+    """Takes str, or bytes of UTF-8. A token may be longer or shorter than its value."""
+
+    def read(self, cell: Any, bounds: Bounds) -> int | Fault:
+        if not isinstance(cell, str | bytes):
+            return wrong_value_type(cell)
+        return self.read_text(cell if isinstance(cell, str) else cell.decode("utf-8", "surrogateescape"))
+
+    def write(self, number: int, like: Any) -> Any:
+        text = self.write_text(number)
+        return text if isinstance(like, str) else text.encode()
+
+    def for_cells(self, cells: CellType, bounds: Bounds) -> Self:
+        if cells.is_number:
+            raise fault("column of numbers").error()
+        return self
+
+    def read_text(self, text: str) -> int | Fault:
+        raise NotImplementedError
+
+    def write_text(self, number: int) -> str:
+        raise NotImplementedError
+
+
+class IntegerSpelling(Spelling):
     _PLAIN = re.compile("0|-?[1-9][0-9]{0,1999}")
 
-    def read(self, text: str) -> int:
-        if not self._PLAIN.fullmatch(text):
-            raise InvalidValueError(
-                "the cell is not a plain integer, so it would not be written back the same. "
-                "The format digits keeps leading zeros, signs and separators."
-            )
-        return int(text)
+    def read_text(self, text: str) -> int | Fault:
+        return int(text) if self._PLAIN.fullmatch(text) else fault("integer spelling")
 
-    def write(self, number: int) -> str:
+    def write_text(self, number: int) -> str:
         return str(number)
 
+    def longest(self, bounds: Bounds) -> int:
+        return max(len(str(bounds.low)), len(str(bounds.high)))
 
-class DateSpelling:
+
+class DateSpelling(Spelling):
     """strftime's commonest fields, in English on every system."""
 
     def __init__(self, pattern: str) -> None:
@@ -59,20 +87,27 @@ class DateSpelling:
         self._writer = "".join(
             _FIELDS[part][2] if part in _FIELDS else re.sub("([{}])", r"\1\1", part) for part in parts
         )
-        self.read = lru_cache(1 << 16)(self._read)
-        self.write = lru_cache(1 << 16)(self._write)
+        self._read_again = lru_cache(1 << 16)(self._read)
+        self._write_again = lru_cache(1 << 16)(self._write)
 
-    def _read(self, text: str) -> datetime.date:
+    def read_text(self, text: str) -> int | Fault:
+        return self._read_again(text)
+
+    def write_text(self, number: int) -> str:
+        return self._write_again(number)
+
+    def longest(self, bounds: Bounds) -> int:
+        return max(len(self._writer.format(year=1, month=10, day=10, name=name).encode()) for name in _MONTHS)
+
+    def _read(self, text: str) -> int | Fault:
         if found := self._reader.fullmatch(text):
             month = self._month_names.index(found["month"]) + 1 if self._month_names else int(found["month"])
             try:
-                return datetime.date(int(found["year"]), month, int(found["day"]))
+                return datetime.date(int(found["year"]), month, int(found["day"])).toordinal() - EPOCH
             except ValueError:
                 pass
-        raise InvalidValueError(
-            f"the cell is not a date spelt {self._pattern}, and the order of day and month is never guessed. Give the "
-            "spelling with --date-format or date_format, such as %d/%m/%Y, or %-m/%-d/%Y with no leading zeros."
-        )
+        return fault("date spelling", pattern=self._pattern)
 
-    def _write(self, date: datetime.date) -> str:
+    def _write(self, days: int) -> str:
+        date = datetime.date.fromordinal(days + EPOCH)
         return self._writer.format(year=date.year, month=date.month, day=date.day, name=_MONTHS[date.month - 1])

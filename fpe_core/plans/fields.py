@@ -1,0 +1,171 @@
+"""Plans for values that are a row of fields, with separators anywhere between their symbols."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Literal, NamedTuple
+
+from ..faults import Fault, fault
+from .characters import KEPT, characters
+from .checks import Check, has_one_solution
+from .slots import DIGITS, LOWER, UPPER, Scanned, Slot, SlotPlan
+
+REST = -1  # in place of a count: all the symbols that the other fields leave
+PUNCTUATION = "punctuation"  # in place of separators: all that the character table keeps
+LETTERS = (UPPER, LOWER)
+MOST_NUMBER_DIGITS = 4
+
+_SCIENTIFIC = re.compile(r" *[0-9]([.,][0-9]+)?[Ee]\+?[0-9]+ *")
+_NAMES: dict[object, str] = {
+    **{DIGITS: "a digit 0-9", UPPER: "a letter A-Z", LOWER: "a letter a-z"},
+    **{" ": "a space", "-": "a dash", ".": "a dot", "/": "a slash"},
+}
+
+
+class Field(NamedTuple):
+    role: Literal["keep", "change", "solve"]
+    length: int
+    # A symbol is in one of these ranges of code points, and stays in it. One outside ASCII has a single member.
+    classes: tuple[range, ...] = (DIGITS,)
+    # If there are any, the field's digits spell one of these, in rising order, and it is a single slot.
+    numbers: Sequence[int] = ()
+    rule: str = ""  # for an error, in place of the plan's
+
+
+@dataclass(frozen=True, repr=False)
+class FieldPlan(SlotPlan):
+    fields: tuple[Field, ...]
+    _: KW_ONLY
+    skip: str = " -"  # the separators, in ASCII. With none, a value has one length, and a fault has a position.
+    lengths: range | None = None  # the symbols in a value, if a field takes the rest
+    check: Check | None = None  # then one field is solved
+    binds_shape: bool = False  # the kept symbols, and the classes of the others, choose the permutation
+    # For errors:
+    rule: str = ""  # such as "an SSN has 9 digits"
+    instead: str = "Text"  # the class of a format that takes more
+
+    ranker = "fields"
+
+    def __post_init__(self) -> None:
+        solved = [field for field in self.fields if field.role == "solve"]
+        assert sum(field.length == REST for field in self.fields) == (self.lengths is not None)
+        assert self.skip or not self.lengths
+        assert all(0 < field.length <= MOST_NUMBER_DIGITS for field in self.fields if field.numbers)
+        assert all(field.classes == (DIGITS,) for field in self.fields if field.numbers)
+        assert len(solved) == (self.check is not None)
+        assert not self.check or has_one_solution(self.check, solved[0].length, solved[0].numbers)
+        assert not (self.check or self.binds_shape or self.skip) or {*self.classes} <= {DIGITS, UPPER, LOWER}
+
+    @cached_property
+    def classes(self) -> list[range]:
+        return list(dict.fromkeys(members for field in self.fields for members in field.classes))
+
+    @cached_property
+    def fixed_length(self) -> int:
+        return sum(field.length for field in self.fields if field.length != REST)
+
+    def scan(self, text: str) -> Scanned | Fault:
+        places = self._find_symbols(text) if self.skip else self._match_places(text)
+        if isinstance(places, Fault):
+            return places
+        if len(places) not in (self.lengths or [self.fixed_length]):
+            is_short = self.classes == [DIGITS] and len(places) < (self.lengths or [self.fixed_length])[0]
+            return self._fault("too few digits" if is_short else "length", length=len(places))
+        if not places:
+            return Scanned([], "", lambda _: text)
+        symbols = "".join([text[at] for at in places])
+        cut = self._cut(symbols) if len(symbols) >= self.fixed_length else ([], "")
+        if isinstance(cut, Fault):
+            return cut
+        if self.check and not self.check.passes(symbols):
+            return self._wrong_checksum()
+        slots, shape = cut
+        if not slots:
+            return fault("nothing to change")
+
+        def spell(chosen: list[int]) -> str:
+            token = list(text)
+            for at, symbol in zip(places, self._fill(symbols, chosen), strict=True):
+                token[at] = symbol
+            return "".join(token)
+
+        return Scanned(slots, shape.upper() if self.binds_shape else "", spell)
+
+    def _find_symbols(self, text: str) -> Sequence[int] | Fault:
+        places = []
+        for at, character in enumerate(text):
+            if character in self._symbols:
+                places.append(at)
+            elif not (characters().entry(character) & KEPT if self.skip == PUNCTUATION else character in self.skip):
+                if _SCIENTIFIC.fullmatch(text):
+                    return fault("spreadsheet", at)
+                separators = ["punctuation", "a space"] if self.skip == PUNCTUATION else list(self.skip)
+                return self._fault("character", at, wanted=self._in_words([*self.classes, *separators]))
+        return places
+
+    def _match_places(self, text: str) -> Sequence[int] | Fault:
+        for field, start, stop in self._spans(self.fixed_length):
+            for at in range(start, min(stop, len(text))):
+                if not any(ord(text[at]) in members for members in field.classes):
+                    return self._fault("character", at, wanted=self._in_words(field.classes))
+        return range(len(text))
+
+    def _cut(self, symbols: str) -> tuple[list[Slot], str] | Fault:
+        """The slots, by their places among the symbols, and the symbols with each that is not kept at its first."""
+        slots, shape = [], ""
+        for field, start, stop in self._spans(len(symbols)):
+            own = []
+            for at in range(start, stop):
+                point = ord(symbols[at])
+                own += [Slot(at, members, point - members[0]) for members in field.classes if point in members]
+            if len(own) != stop - start:
+                return self._fault("field", field)
+            shape += symbols[start:stop] if field.role == "keep" else "".join([chr(slot.choices[0]) for slot in own])
+            if field.numbers:
+                numeral = bisect_left(field.numbers, number := int(symbols[start:stop]))
+                if number not in field.numbers[numeral : numeral + 1]:
+                    return self._wrong_checksum() if field.role == "solve" else self._fault("field", field)
+                own = [Slot(start, field.numbers, numeral)]
+            slots += own if field.role == "change" else []
+        return slots, shape
+
+    def _fill(self, symbols: str, chosen: list[int]) -> str:
+        """The symbols with these choices in their slots, and the check solved."""
+        spans, choices, filled = self._spans(len(symbols)), iter(chosen), ""
+        for field, start, stop in spans:
+            if field.role != "change":
+                filled += symbols[start:stop]
+            elif field.numbers:
+                filled += f"{next(choices):0{field.length}}"
+            else:
+                filled += "".join([chr(next(choices)) for _ in range(start, stop)])
+        for field, start, stop in spans:
+            if self.check and field.role == "solve":
+                filled = filled[:start] + self.check.solve(filled, start, field.length, field.numbers) + filled[stop:]
+        return filled
+
+    def _spans(self, length: int) -> list[tuple[Field, int, int]]:
+        lengths = [length - self.fixed_length if field.length == REST else field.length for field in self.fields]
+        ends = pairwise(accumulate(lengths, initial=0))
+        return [(field, start, stop) for field, (start, stop) in zip(self.fields, ends, strict=True)]
+
+    @cached_property
+    def _symbols(self) -> set[str]:
+        return {chr(point) for members in self.classes for point in members}
+
+    def _fault(self, code: str, where: int | Field | None = None, **facts: object) -> Fault:
+        position, rule = (None, where.rule) if isinstance(where, Field) else (where, "")
+        return fault(code, position, rule=rule or self.rule, instead=self.instead, **facts)
+
+    def _wrong_checksum(self) -> Fault:
+        return self._fault("checksum", check=self.check and self.check.name)
+
+    def _in_words(self, kinds: Sequence[range | str]) -> str:
+        if UPPER in kinds and LOWER in kinds:
+            kinds = ["an ASCII letter", *(kind for kind in kinds if kind not in LETTERS)]
+        own = f"the {self.identity[0]}'s own"  # a literal may be a part of the value
+        *others, last = [_NAMES.get(kind) or (kind if isinstance(kind, str) else own) for kind in kinds]
+        return f"{', '.join(others)} or {last}" if others else last
