@@ -25,9 +25,9 @@ class Side:
 
     def __init__(self, spec: ColumnSpec, key: bytes) -> None:
         self.spec = spec
-        self.cipher: Any = spec.cipher(key)
-        self.spelling = spec.spelling()
-        self._for_text = self.cipher._with_codec(self.spelling) if self.spelling else self.cipher
+        cipher: Any = spec.cipher(key)
+        self.cipher, self.spelling = cipher, spec.spelling()
+        self._for_text = cipher._with_codec(self.spelling) if self.spelling else cipher
 
     def crypt(self, cells: Any, columns: Mapping[str, Any], *, decrypt: bool, is_text: bool, is_strict: bool) -> Any:
         """Unless it is strict, an invalid cell gives a null."""
