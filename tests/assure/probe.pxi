@@ -85,7 +85,7 @@ def word_division(uint64_t value, uint64_t high, uint64_t low):
 
 
 def word_sum(uint64_t value, y, uint64_t a, bint is_small):
-    set_divisor(&probe_divisor, value)
+    set_modulus(&probe_divisor, value)
     return add_modulo_small(&probe_divisor, y, a) if is_small else add_modulo(&probe_divisor, y >> 64, y % 2**64, a)
 
 

@@ -29,14 +29,15 @@ cdef void set_radix(Radix* radix, uint64_t value) noexcept nogil:
     set_divisor(&radix.chunk, chunk)
     radix.word_numerals = 64 // radix.bits if radix.is_power_of_two else radix.chunk_numerals
     for i in range(1, radix.word_numerals + 1):
-        set_divisor(&radix.powers[i], word_power(value, i))
+        set_modulus(&radix.powers[i], word_power(value, i))
 
 
 cdef inline uint64_t numerals_to_word(uint64_t radix, const uint16_t* numerals, int count) noexcept nogil:
-    cdef uint64_t word = 0
-    cdef int i
-    for i in range(count):
-        word = word * radix + numerals[i]
+    """Two at a time, since each product of the word waits for the last."""
+    cdef uint64_t word = numerals[0] if count & 1 else 0, square = radix * radix
+    cdef Py_ssize_t i
+    for i in range(count & 1, count, 2):
+        word = word * square + (numerals[i] * radix + numerals[i + 1])
     return word
 
 
@@ -56,6 +57,18 @@ cdef inline void fraction_to_numerals(
     for i in range(count):
         fraction = fpe_multiply_add(fraction, radix, 0, &numeral)
         numerals[i] = <uint16_t>numeral
+
+
+cdef inline void chunk_to_numerals(const Radix* radix, uint64_t chunk, int count, uint16_t* numerals) noexcept nogil:
+    """The two halves go side by side, since each numeral waits for the one before. They may share one."""
+    cdef uint64_t numeral, value = radix.value, first = word_to_fraction(&radix.powers[count], chunk)
+    cdef uint64_t second = first * radix.powers[count >> 1].value if count > 1 else first
+    cdef Py_ssize_t i, middle = count >> 1
+    for i in range(count - middle):
+        first = fpe_multiply_add(first, value, 0, &numeral)
+        numerals[i] = <uint16_t>numeral
+        second = fpe_multiply_add(second, value, 0, &numeral)
+        numerals[middle + i] = <uint16_t>numeral
 
 
 cdef inline int limbs_for(const Radix* radix, int count) noexcept nogil:
@@ -132,7 +145,6 @@ cdef int limbs_to_numerals(
 ) except -1 nogil:
     """Spoils x, whose last limb must be zero."""
     cdef uint64_t chunks[SWEEP]
-    cdef uint64_t fraction
     cdef int found, k, size, step = radix.chunk_numerals
     cdef unsigned int bit = 0
     while count:
@@ -151,10 +163,7 @@ cdef int limbs_to_numerals(
         for k in range(found):
             size = min(count, step)
             count -= size
-            fraction = word_to_fraction(&radix.chunk, chunks[k])
-            if size < step:
-                fraction *= radix.powers[step - size].value  # passes over the leading zeros
-            fraction_to_numerals(radix.value, fraction, numerals + count, size)
+            chunk_to_numerals(radix, chunks[k], size, numerals + count)
     return 0
 
 

@@ -2,6 +2,9 @@
 
 from libc.stdint cimport UINT64_MAX, uint64_t
 
+cdef enum:
+    FRACTION_MODULUS_BITS = 61
+
 cdef struct Divisor:
     uint64_t value       # zero stands for 2**64
     bint is_power_of_two
@@ -10,8 +13,9 @@ cdef struct Divisor:
     int shift            # value << shift has its top bit set
     uint64_t scaled      # value << shift
     uint64_t inverse     # floor((2**128 - 1) / scaled) - 2**64
+    # Only from `set_modulus`:
     uint64_t wrap        # (2**64 mod value) << shift
-    uint64_t reciprocal  # floor(2**64 / value), or one less
+    uint64_t share[3]    # floor(2**192 / value), most significant first
 
 
 cdef inline void set_divisor(Divisor* divisor, uint64_t value) noexcept nogil:
@@ -22,8 +26,16 @@ cdef inline void set_divisor(Divisor* divisor, uint64_t value) noexcept nogil:
         divisor.shift = 64 - fpe_bit_length(value)
         divisor.scaled = value << divisor.shift
         divisor.inverse = fpe_divide_public(~divisor.scaled, UINT64_MAX, divisor.scaled)
-        divide_scaled(divisor, <uint64_t>1 << divisor.shift, 0, &divisor.wrap)
-        divisor.reciprocal = UINT64_MAX // value
+
+
+cdef inline void set_modulus(Divisor* m, uint64_t value) noexcept nogil:
+    """A divisor that `add_modulo` can use too."""
+    cdef uint64_t rest
+    set_divisor(m, value)
+    if value:
+        m.share[0] = divide_scaled(m, <uint64_t>1 << m.shift, 0, &m.wrap)
+        m.share[1] = divide_scaled(m, m.wrap, 0, &rest)
+        m.share[2] = divide_scaled(m, rest, 0, &rest)
 
 
 cdef inline uint64_t divide_scaled(
@@ -50,10 +62,28 @@ cdef inline uint64_t spill(uint64_t word, int shift) noexcept nogil:
     return word >> 1 >> (63 - shift)
 
 
+cdef inline uint64_t high_word(uint64_t a, uint64_t b, uint64_t c) noexcept nogil:
+    """Of a * b + c."""
+    cdef uint64_t high
+    fpe_multiply_add(a, b, c, &high)
+    return high
+
+
+cdef inline uint64_t times_share(uint64_t word, const uint64_t* share) noexcept nogil:
+    """The first 64 bits past the point of word * 0.share, from two words of it: less than 2 last bits short."""
+    return word * share[0] + high_word(word, share[1], 0)
+
+
 cdef inline uint64_t add_modulo(const Divisor* m, uint64_t y_high, uint64_t y_low, uint64_t a) noexcept nogil:
     """(y + a) mod m, for a < m and any y of two words."""
     if m.is_power_of_two:
         return (y_low + a) & (m.value - 1)
+    if m.bits <= FRACTION_MODULUS_BITS:
+        # Past the point, (y + a) / m is remainder / m. The three terms leave that fraction less than 6
+        # of its last bits short, and the next remainder's is at least 8 further on.
+        return high_word(
+            times_share(a, m.share) + 6 + times_share(y_low, m.share) + times_share(y_high, m.share + 1), m.value, 0
+        )
     # y_high * (2**64 mod m) + y_low + a < 2**64 * m, so one division does it.
     cdef uint64_t high, remainder
     cdef uint64_t low = fpe_multiply_add(y_high, m.wrap, a << m.shift, &high)
@@ -63,14 +93,8 @@ cdef inline uint64_t add_modulo(const Divisor* m, uint64_t y_high, uint64_t y_lo
 
 
 cdef inline uint64_t add_modulo_small(const Divisor* m, uint64_t y, uint64_t a) noexcept nogil:
-    """The same in half the time, for m <= 2**32 and y of one word.
-
-    The reciprocal is at most 1 below 2**64 / m, so the quotient is at most one short: total < 3m.
-    """
-    cdef uint64_t quotient, value = m.value
-    fpe_multiply_add(y, m.reciprocal, 0, &quotient)
-    cdef uint64_t total = y + a - quotient * value
-    return total - 2 * value + (value & fpe_mask_below(total, value)) + (value & fpe_mask_below(total, 2 * value))
+    """The same for m <= 2**32 and y of one word. Two terms are less than 4 short."""
+    return high_word(times_share(a, m.share) + 4 + times_share(y, m.share), m.value, 0)
 
 
 cdef inline uint64_t word_power(uint64_t radix, int exponent) noexcept nogil:
