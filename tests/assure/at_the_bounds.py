@@ -60,7 +60,7 @@ def test_a_fraction_starts_with_its_words_numerals(rng):
             assert probe.word_fraction(m % 2**64, word) * m >> 64 == word
 
 
-@pytest.mark.parametrize("excess", [0, 46, 47, 48, 79, 80])  # a second estimate starts past 47
+@pytest.mark.parametrize("excess", [0, 57, 58, 59, 79, 80])  # a second estimate starts past 58
 def test_sums_modulo_several_words(rng, excess):
     for m in moduli(rng, 49, 260):
         y_bits = m.bit_length() - (excess == 80) + excess

@@ -68,14 +68,14 @@ cdef void finish_long_modulus(LongModulus* m, int count, bint is_power_of_two) n
 cdef inline void remove_multiples(
     uint64_t* t, const uint64_t* m, int count, int bits, uint64_t reciprocal
 ) noexcept nogil:
-    """Takes t from below 2**49 * m to below 2m.
+    """Takes t from below 2**60 * m to below 2m.
 
-    The part of t that is read is below 2**61. Its lost bits cost the quotient less than 2**-11, and
-    the reciprocal's less than 2**-12, so the estimate is at most one short.
+    The part of t that is read fits a word. Its lost bits cost the quotient less than 1/8, and
+    the reciprocal's less than 3/8, so the estimate is at most one short.
     """
     cdef uint64_t estimate
-    fpe_multiply_add(word_at_bit(t, bits - 12), reciprocal, 0, &estimate)
-    subtract_multiple(t, m, count, estimate >> 11)
+    fpe_multiply_add(word_at_bit(t, bits - 4), reciprocal, 0, &estimate)
+    subtract_multiple(t, m, count, estimate >> 3)
 
 
 cdef inline void add_modulo_long(
@@ -94,7 +94,7 @@ cdef inline void add_modulo_long(
         a[top] &= m.value[top] - 1
     else:
         add_limbs(y, y, a, count, 0, 0)
-        if y_bits + 2 - m.bits > 49:
+        if y_bits + 2 - m.bits > 60:
             remove_multiples(y, m.raised, count, m.bits + 32, m.reciprocal)
         remove_multiples(y, m.value, count, m.bits, m.reciprocal)
         keep = fpe_mask_below(add_limbs(a, y, m.value, count, all_ones, 1), 1)
