@@ -7,6 +7,7 @@ QUICK = [
     "tests/core/test_properties.py",
     "tests/ciphers/test_mode_columns.py",
     "tests/conformance/test_containers.py",
+    "tests/ciphers/test_long_values.py",
 ]
 
 
