@@ -13,6 +13,7 @@ cdef struct Divisor:
     int shift            # value << shift has its top bit set
     uint64_t scaled      # value << shift
     uint64_t inverse     # floor((2**128 - 1) / scaled) - 2**64
+    uint64_t reciprocal  # floor(2**64 / value), or one less
     # Only from `set_modulus`:
     uint64_t wrap        # (2**64 mod value) << shift
     uint64_t share[3]    # floor(2**192 / value), most significant first
@@ -26,6 +27,7 @@ cdef inline void set_divisor(Divisor* divisor, uint64_t value) noexcept nogil:
         divisor.shift = 64 - fpe_bit_length(value)
         divisor.scaled = value << divisor.shift
         divisor.inverse = fpe_divide_public(~divisor.scaled, UINT64_MAX, divisor.scaled)
+        divisor.reciprocal = UINT64_MAX // value
 
 
 cdef inline void set_modulus(Divisor* m, uint64_t value) noexcept nogil:
