@@ -5,7 +5,7 @@ import json
 import os
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -151,7 +151,7 @@ class Vector:
         size = len(value) if isinstance(value, str | bytes) else 0
         if self.subject.entry.is_cipher:
             return 10 + size
-        format, before = self.make(counter()), blocks_counted()
+        format, before = counted(self), blocks_counted()
         for tweak in (b"1", b"2", b"3", b"4"):
             outcome(format.encrypt, value, tweak)
         return 1 + (blocks_counted() - before) // 4 + size
@@ -159,6 +159,11 @@ class Vector:
 
 counter = cache(counting_backend)
 shared_alphabet = cache(alphabet_of)
+
+
+@lru_cache(16)
+def counted(vector):
+    return vector.make(counter())
 
 
 def read(kind, given):

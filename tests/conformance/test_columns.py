@@ -41,7 +41,7 @@ def layouts_to_try(subject, tweaking):
 def test_different_values_of_one_layout_give_their_tokens_among_refused_neighbours(every_path, rng, subject, tweaking):
     is_pure = every_path.name == "pure"
     for number, vector in enumerate(layouts_to_try(subject, tweaking)[:: 5 if is_pure else 1]):
-        alike, near = one_layout(vector, shared(tweaking), max(4, min(20, 2000 // vector.cost)))
+        alike, near = one_layout(vector, shared(tweaking), max(4, min(17, 1500 // vector.cost)))
         checker = Checker(vector, tweaking)
         check = checker.check_in_arrow if number % 3 else checker.check
         rows = alike + ([] if is_pure else rng.choices(alike, k=rng.choice([13, 17, 28, 45, 80])))

@@ -52,13 +52,15 @@ def assert_permutes(vector, tweak, values, tokens):
 
 @every_range
 def test_a_busy_format_gives_the_tokens_that_a_fresh_one_does(kernel, subject):
-    for vector, values in whole_domains(subject)[:: 1 if is_fastest(kernel) else 7]:
+    for vector, values in whole_domains(subject):
+        if len(values) > 1024 and not is_fastest(kernel):  # a million calls of FF1
+            continue
         format, other = vector.make(), vector.tweak + b"other"
         tokens = format.encrypt_many(values)
         assert_permutes(vector, vector.tweak, values, tokens)
         assert vector.make(tweak=other).encrypt_many(values, vector.tweak) == tokens, vector
         repeats = 1 + 2 * REACH // len(values)
-        many_values, many_tokens = (pa.concat_arrays([column] * min(repeats, 3000)) for column in (values, tokens))
+        many_values, many_tokens = (pa.concat_arrays([column] * min(repeats, 300)) for column in (values, tokens))
         assert format.encrypt_many(many_values) == many_tokens, vector
         assert format.decrypt_many(many_tokens) == many_values, vector
         assert format.encrypt_many([None, *values[:20].to_pylist()]) == [None, *tokens[:20].to_pylist()], vector

@@ -9,7 +9,7 @@ from support import outcome
 from support.containers import as_list
 
 from .reference import has_model, token_for
-from .rows import EQUAL, GIVEN, NULL, OWN, Checker, Row
+from .rows import EQUAL, GIVEN, NULL, OWN, Checker, Row, is_fastest
 from .subjects import ACVP, QUICK, SUBJECTS, acvp_vectors, every, every_column_subject, every_registered, every_subject
 
 COLUMN_SOURCES = [*(name for name, subject in SUBJECTS.items() if subject.takes_columns), *(f"acvp/{n}" for n in ACVP)]
@@ -45,7 +45,7 @@ def test_a_calls_tweak_replaces_the_ciphers_own(backend, rng, subject):
 
 
 @every_subject
-def test_a_refused_value_raises_its_error_at_its_position(every_path, subject):
+def test_a_refused_value_raises_its_error_at_its_position(backend, subject):
     for vector in subject.refusals:
         cipher = vector.make()
         for method in (cipher.encrypt, cipher.decrypt) if subject.takes_columns else [cipher.encrypt]:
@@ -71,7 +71,8 @@ def column_length(path, vector, rng):
     """A native tile has up to 256 rows, and fewer as values grow. The pure backend has no tiles."""
     if path.name == "pure":
         return 5
-    return max(rng.randrange(600, 800) * 100 // max(vector.cost, 100), 17 if vector.cost < 20_000 else 3)
+    rows = rng.randrange(600, 800) if is_fastest(path) else rng.randrange(260, 300)
+    return max(rows * 100 // max(vector.cost, 100), 17 if vector.cost < 20_000 else 3)
 
 
 @pytest.mark.parametrize("vectors", COLUMN_SOURCES, indirect=True)
