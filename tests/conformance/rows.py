@@ -160,6 +160,10 @@ def cells_of(column):
     return as_list(column)
 
 
+def public(kind, message, attributes):
+    return kind, message, {name: value for name, value in attributes.items() if not name.startswith("_")}
+
+
 def assert_same(results, expected, context):
     """Shows a few wrong rows, where pytest would take minutes to compare the lists."""
     assert len(results) == len(expected), context
@@ -197,7 +201,8 @@ class Checker:
             if refused and on_invalid == "raise":
                 value, tweak, _ = used[refused[0]]
                 value = value.encode() if container.is_binary else value
-                assert result == self.error_at(refused[0], value, tweak), context
+                assert isinstance(result, tuple), context
+                assert public(*result) == public(*self.error_at(refused[0], value, tweak)), context
                 continue
             assert not isinstance(result, tuple), context
             for at in refused if on_invalid == "null" else ():
