@@ -45,7 +45,7 @@ cdef void set_power(Power* power, const Radix* radix, int exponent, uint64_t* ro
 cdef void set_square(Power* square, const Power* root, uint64_t* room, uint64_t* spare) noexcept nogil:
     """The root's reciprocal is squared into a guess, and one step of Newton's method doubles its precision.
 
-    The guess is below W**(3s + 1) / square, by a share of less than 7 / W**(s + 1), so its error has 2s + 1
+    The guess is below W**(3s + 1) / square, by less than 7 / W**(s + 1) of it, so its error has 2s + 1
     limbs. The step leaves it less than 50 / W short of W**(4s + 1) / square. The error's lost limbs cost
     less than 1 more, and so do the correction's.
     """

@@ -16,7 +16,7 @@ cdef struct Divisor:
     uint64_t reciprocal  # floor(2**64 / value), or one less
     # Only from `set_modulus`:
     uint64_t wrap        # (2**64 mod value) << shift
-    uint64_t share[3]    # floor(2**192 / value), most significant first
+    uint64_t fraction[3]  # floor(2**192 / value), most significant first
 
 
 cdef inline void set_divisor(Divisor* divisor, uint64_t value) noexcept nogil:
@@ -35,9 +35,9 @@ cdef inline void set_modulus(Divisor* m, uint64_t value) noexcept nogil:
     cdef uint64_t rest
     set_divisor(m, value)
     if value:
-        m.share[0] = divide_scaled(m, <uint64_t>1 << m.shift, 0, &m.wrap)
-        m.share[1] = divide_scaled(m, m.wrap, 0, &rest)
-        m.share[2] = divide_scaled(m, rest, 0, &rest)
+        m.fraction[0] = divide_scaled(m, <uint64_t>1 << m.shift, 0, &m.wrap)
+        m.fraction[1] = divide_scaled(m, m.wrap, 0, &rest)
+        m.fraction[2] = divide_scaled(m, rest, 0, &rest)
 
 
 cdef inline uint64_t divide_scaled(
@@ -71,32 +71,32 @@ cdef inline uint64_t high_word(uint64_t a, uint64_t b, uint64_t c) noexcept nogi
     return high
 
 
-cdef inline uint64_t times_share(uint64_t word, const uint64_t* share) noexcept nogil:
-    """The first 64 bits past the point of word * 0.share, from two words of it: less than 2 last bits short."""
-    return word * share[0] + high_word(word, share[1], 0)
+cdef inline uint64_t times_fraction(uint64_t word, const uint64_t* fraction) noexcept nogil:
+    """The first 64 bits past the point of word * 0.fraction, from two words of it: less than 2 last bits short."""
+    return word * fraction[0] + high_word(word, fraction[1], 0)
 
 
 cdef inline uint64_t add_modulo(const Divisor* m, uint64_t y_high, uint64_t y_low, uint64_t a) noexcept nogil:
     """(y + a) mod m, for a < m and any y of two words."""
+    cdef uint64_t total
     if m.is_power_of_two:
         return (y_low + a) & (m.value - 1)
     if m.bits <= FRACTION_MODULUS_BITS:
         # Past the point, (y + a) / m is remainder / m. The three terms leave that fraction less than 6
         # of its last bits short, and the next remainder's is at least 8 further on.
-        return high_word(
-            times_share(a, m.share) + 6 + times_share(y_low, m.share) + times_share(y_high, m.share + 1), m.value, 0
-        )
+        total = times_fraction(a, m.fraction) + 6 + times_fraction(y_low, m.fraction)
+        return high_word(total + times_fraction(y_high, m.fraction + 1), m.value, 0)
     # y_high * (2**64 mod m) + y_low + a < 2**64 * m, so one division does it.
     cdef uint64_t high, remainder
     cdef uint64_t low = fpe_multiply_add(y_high, m.wrap, a << m.shift, &high)
-    cdef uint64_t total = low + (y_low << m.shift)
+    total = low + (y_low << m.shift)
     divide_scaled(m, high + spill(y_low, m.shift) + (total < low), total, &remainder)
     return remainder >> m.shift
 
 
 cdef inline uint64_t add_modulo_small(const Divisor* m, uint64_t y, uint64_t a) noexcept nogil:
     """The same for m <= 2**32 and y of one word. Two terms are less than 4 short."""
-    return high_word(times_share(a, m.share) + 4 + times_share(y, m.share), m.value, 0)
+    return high_word(times_fraction(a, m.fraction) + 4 + times_fraction(y, m.fraction), m.value, 0)
 
 
 cdef inline uint64_t word_power(uint64_t radix, int exponent) noexcept nogil:
