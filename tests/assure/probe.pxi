@@ -99,32 +99,32 @@ def long_sum(m, y, a, int y_bits, bint subtract):
     cdef LongModulus modulus
     cdef int k, count = max(y_bits, m.bit_length()) // 64 + 1
     for k, number in enumerate((m, y, a)):
-        integer_to_limbs(number.to_bytes(128, "little"), limbs[k], 16)
+        integer_to_limbs(number, limbs[k], 16)
     modulus.value, modulus.raised = &limbs[0][0], &limbs[3][0]
     finish_long_modulus(&modulus, 16, m & (m - 1) == 0)
     add_modulo_long(&modulus, limbs[2], limbs[1], count, y_bits, subtract)
     return sum([<object>limbs[2][k] << 64 * k for k in range(count)])
 
 
-cdef bytearray limbs_of(number, int count):
+cdef bytearray to_buffer(number, int count):
     return bytearray(number.to_bytes(8 * count, "little"))
 
 
-cdef uint64_t* limbs_in(bytearray data):
+cdef uint64_t* words_in(bytearray data):
     return <uint64_t*><char*>data
 
 
-cdef object number_of(const uint64_t* limbs, int count):
+cdef object to_number(const uint64_t* limbs, int count):
     return int.from_bytes((<const char*>limbs)[:8 * count], "little")
 
 
 def long_product(x, int x_count, y, int y_count):
     """The product, and what was written past the spare limbs."""
     cdef int room = SPARE_PER_LIMB * max(x_count, y_count)
-    left, right = limbs_of(x, x_count), limbs_of(y, y_count)
-    product, spare = limbs_of(0, x_count + y_count), limbs_of(0, 2 * room)
-    multiply_long(limbs_in(product), limbs_in(left), x_count, limbs_in(right), y_count, limbs_in(spare))
-    return int.from_bytes(product, "little"), number_of(limbs_in(spare) + room, room)
+    left, right = to_buffer(x, x_count), to_buffer(y, y_count)
+    product, spare = to_buffer(0, x_count + y_count), to_buffer(0, 2 * room)
+    multiply_long(words_in(product), words_in(left), x_count, words_in(right), y_count, words_in(spare))
+    return int.from_bytes(product, "little"), to_number(words_in(spare) + room, room)
 
 
 cdef class ProbedLadder:
@@ -135,7 +135,7 @@ cdef class ProbedLadder:
         cdef Radix radix
         set_radix(&radix, value)
         self.room = bytearray(b"\xa5" * 8 * plan_ladder(&self.ladder, &radix, count, limbs_for(&radix, count) + 3))
-        set_ladder(&self.ladder, &radix, limbs_in(self.room))
+        set_ladder(&self.ladder, &radix, words_in(self.room))
 
     def powers(self):
         """Each one's exponent, value, size and reciprocal."""
@@ -143,15 +143,15 @@ cdef class ProbedLadder:
         found = []
         for level in range(self.ladder.levels):
             power = &self.ladder.powers[level]
-            value, reciprocal = number_of(power.value, power.size), number_of(power.reciprocal, power.size + 2)
+            value, reciprocal = to_number(power.value, power.size), to_number(power.reciprocal, power.size + 2)
             found.append((self.ladder.leaf_numerals << level, value, power.size, reciprocal))
         return found
 
     def divide(self, int level, x):
         cdef const Power* power = &self.ladder.powers[level]
-        dividend, quotient = limbs_of(x, 2 * power.size), limbs_of(0, power.size)
-        divide_by_power(power, limbs_in(dividend), limbs_in(quotient), self.ladder.spare)
-        return int.from_bytes(quotient, "little"), number_of(limbs_in(dividend), power.size)
+        dividend, quotient = to_buffer(x, 2 * power.size), to_buffer(0, power.size)
+        divide_by_power(power, words_in(dividend), words_in(quotient), self.ladder.spare)
+        return int.from_bytes(quotient, "little"), to_number(words_in(dividend), power.size)
 
 
 def lane_sums(CipherEngine engine, int kind, uint64_t value, list blocks, list addends, bint subtract):
