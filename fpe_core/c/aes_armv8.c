@@ -29,6 +29,7 @@ typedef uint8x16_t vec;
 #define v_load(words) FROM(64, vld1q_u64(words))
 #define v_store(words, x) vst1q_u64(words, AS(64, x))
 #define v_load_row vld1q_u8
+#define v_load_rows(bytes, n) v_load_row(bytes)
 #define v_splat8(x) vdupq_n_u8((uint8_t)(x))
 #define v_splat16(x) FROM(16, vdupq_n_u16((uint16_t)(x)))
 #define v_splat32(x) FROM(32, vdupq_n_u32(x))
@@ -39,9 +40,11 @@ typedef uint8x16_t vec;
 #define v_low32(x) vandq_u8(x, v_splat64(0xffffffff))
 #define v_add64(x, y) BINARY(vaddq, 64, x, y)
 #define v_sub64(x, y) BINARY(vsubq, 64, x, y)
+#define v_sub32(x, y) BINARY(vsubq, 32, x, y)
 #define v_sub16(x, y) BINARY(vsubq, 16, x, y)
 #define v_sub8 vsubq_u8
 #define v_sub8_or_zero vqsubq_u8
+#define v_min32(x, y) BINARY(vminq, 32, x, y)
 #define v_min8 vminq_u8
 #define v_left64(x, bits) FROM(64, vshlq_n_u64(AS(64, x), bits))
 #define v_left32(x, bits) FROM(32, vshlq_n_u32(AS(32, x), bits))
@@ -53,10 +56,12 @@ typedef uint8x16_t vec;
 #define v_right16_by(x, bits) FROM(16, vshlq_u16(AS(16, x), vdupq_n_s16((int16_t)-(bits))))
 #define v_multiply16(x, y) BINARY(vmulq, 16, x, y)
 #define v_multiply32(x, y) FROM(64, vmull_u32(vmovn_u64(AS(64, x)), vmovn_u64(AS(64, y))))
+#define v_divide24(x, y) FROM(32, vcvtq_u32_f32(vdivq_f32(vcvtq_f32_u32(AS(32, x)), vcvtq_f32_u32(AS(32, y)))))
 #define v_even64(x, y) BINARY(vzip1q, 64, x, y)
 #define v_odd64(x, y) BINARY(vzip2q, 64, x, y)
 #define v_look_up16 vqtbl1q_u8
-#define v_pick(x, order) vqtbl1q_u8(x, vld1q_u8(order))
+#define v_shuffle vqtbl1q_u8
+#define v_pick(x, order) v_shuffle(x, v_load_row(order))
 #define v_swap64 vrev64q_u8
 
 FPE_INLINE vec v_sub64_if_fits(vec x, vec y) { return v_sub64(x, vandq_u8(y, BINARY(vcgeq, 64, x, y))); }

@@ -15,6 +15,7 @@ typedef __m128i vec;
 
 #define v_splat64(x) _mm_set1_epi64x((long long)(x))
 #define v_load_row(bytes) _mm_loadu_si128((const __m128i *)(bytes))
+#define v_load_rows(bytes, n) v_load_row(bytes)
 #define v_shift_count _mm_cvtsi32_si128
 #define v_right64_by _mm_srl_epi64
 #define v_left64_by _mm_sll_epi64

@@ -15,6 +15,8 @@ typedef __m256i vec;
 
 #define v_splat64(x) _mm256_set1_epi64x((long long)(x))
 #define v_load_row(bytes) _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(bytes)))
+#define v_load_rows(bytes, n) \
+    _mm256_inserti128_si256(v_load_row(bytes), _mm_loadu_si128((const __m128i *)((bytes) + (n))), 1)
 #define v_shift_count v_splat64
 #define v_right64_by _mm256_srlv_epi64
 #define v_left64_by _mm256_sllv_epi64

@@ -23,5 +23,12 @@ typedef __m512i vec;
 
 FPE_INLINE TARGET vec v_sub64_if_fits(vec x, vec y) { return _mm512_min_epu64(x, v_sub64(x, y)); }
 
+FPE_INLINE TARGET vec v_load_rows(const uint8_t *bytes, size_t n)
+{
+    vec rows = _mm512_inserti32x4(v_load_row(bytes), _mm_loadu_si128((const __m128i *)(bytes + n)), 1);
+    rows = _mm512_inserti32x4(rows, _mm_loadu_si128((const __m128i *)(bytes + 2 * n)), 2);
+    return _mm512_inserti32x4(rows, _mm_loadu_si128((const __m128i *)(bytes + 3 * n)), 3);
+}
+
 #include "lanes.h"
 #endif

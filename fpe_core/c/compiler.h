@@ -5,7 +5,7 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define FPE_INLINE static inline __attribute__((always_inline))
 #define FPE_TARGET(features) __attribute__((target(features)))
-#define FPE_PREFETCH(address) __builtin_prefetch((const void *)(address), 0, 2)
+#define FPE_PREFETCH(address) __builtin_prefetch((const void *)(address), 0, 3)
 #else
 #define FPE_INLINE static __forceinline
 #define FPE_TARGET(features)

@@ -22,9 +22,13 @@
 #define FPE_MAX_KERNELS 4
 #define FPE_LANE_MODULUS_BITS 60
 #define FPE_BPS_NARROW_BITS 30
+#define FPE_SHORT_FEWEST_BITS 11
+#define FPE_SHORT_BITS 31
 #define FPE_MOST_PIECE_RADIX 32
 #define FPE_MOST_MODULUS 128
 #define FPE_JUMP_FROM 5
+#define FPE_DIGIT_KIND 1
+#define FPE_LETTER_KIND 9 /* so that the sum of eight kinds tells how many there are of each */
 
 typedef struct {
     uint64_t hi, lo;
@@ -44,6 +48,10 @@ typedef struct {
     uint64_t fractions[4]; /* floor(residues[i] * 2**32 / m) */
     uint64_t reciprocal;   /* floor(2**(31 + bits) / m); only for m <= 2**32 */
     int bits;              /* the least with m <= 2**bits */
+    /* Only for FPE_FF1_Y64_SHORT: */
+    uint64_t top_residue;      /* 2**40 mod m */
+    int short_shift;           /* max(bits, 16) - 7 */
+    uint64_t short_reciprocal; /* floor(2**(33 + short_shift) / m) */
 } fpe_lane_modulus;
 
 /* How a round makes its block, and reads y from that block's AES. */
@@ -56,7 +64,9 @@ typedef enum {
     FPE_BPS_WIDE,
     /* The first two again, for a power of two. */
     FPE_FF1_Y64_MASKED,
-    FPE_FF1_Y96_MASKED
+    FPE_FF1_Y96_MASKED,
+    /* The first again, for 2**FPE_SHORT_FEWEST_BITS < m <= 2**FPE_SHORT_BITS. */
+    FPE_FF1_Y64_SHORT
 } fpe_round_kind;
 
 /* One Feistel round. In each lane, target becomes (target + y) mod m, or (target - y) mod m. */
@@ -80,6 +90,7 @@ typedef struct {
     uint32_t radix, radix_magic, radix_bits;
     uint32_t square, square_magic, square_bits;
     uint32_t fourth, fourth_magic, fourth_bits;
+    uint32_t narrow_square_magic, narrow_fourth_magic; /* zero unless fourth <= 2**15 */
 } fpe_lane_alphabet;
 
 /* Eight bytes of a layout, one in each byte of these, the first lowest. A symbol's numeral is its distance from
@@ -118,6 +129,13 @@ typedef struct {
     /* Both work in place. `parse` returns non-zero if any symbol is outside the alphabet. */
     int (*parse)(const fpe_lane_alphabet *alphabet, uint64_t *words, size_t lanes);
     void (*print)(const fpe_lane_alphabet *alphabet, uint64_t *words, size_t lanes);
+    /* The same for rows of `size` <= 16 symbols that lie end to end, and their two halves. They read or write 16
+     * bytes at the start of each row. `order` takes those to the two words of `parse`, or from them: each of its
+     * bytes is the place of a byte to take, or 0x80 for none. */
+    int (*parse_rows)(const fpe_lane_alphabet *alphabet, const uint8_t *order, const uint8_t *rows, size_t size,
+                      uint64_t *const halves[2], size_t lanes);
+    void (*print_rows)(const fpe_lane_alphabet *alphabet, const uint8_t *order, uint8_t *rows, size_t size,
+                       uint64_t *const halves[2], size_t lanes);
     /* Adds to each of eight symbols, or subtracts, a numeral of the lane's number: the least
      * significant to the lowest byte, with no carry. Returns as `parse` does. */
     int (*shift)(const fpe_lane_alphabet *alphabet, uint64_t *words, const uint64_t *numbers, int subtract,
@@ -134,6 +152,15 @@ typedef struct {
     /* From a piece's numerals to its number, and back. `words` is the one in which it starts. */
     void (*join)(const fpe_lane_piece *piece, const uint64_t *words, size_t pitch, uint64_t *numbers, size_t lanes);
     void (*split)(const fpe_lane_piece *piece, const uint64_t *numbers, uint64_t *words, size_t pitch, size_t lanes);
+
+    /* For ASCII text whose digits and letters are slots. `kinds` comes with 1 in each byte that may be one, and is
+     * left with its kind, or zero. Each slot goes to its first choice, and `numbers` gets their number. */
+    void (*classify)(uint64_t *words, uint64_t *kinds, uint64_t *numbers, size_t lanes);
+    /* The reverse, from the number of the first four bytes and, 32 bits up, that of the last four. */
+    void (*spell)(uint64_t *words, const uint64_t *kinds, const uint64_t *fours, size_t lanes);
+    /* Four arrays of `marks`, `pitch` apart, get a bit for each byte of a lane's text: if it is an @; a dot;
+     * printable ASCII but a space; fit for a domain name. */
+    void (*mark_address)(const uint64_t *words, int count, size_t pitch, uint64_t *marks, size_t lanes);
 
     /* Runs AES-128's instructions on `blocks` blocks and does nothing else: the benchmarks' floor.
      * `blocks` is a multiple of 96. NULL where the kernel has no AES instruction. */

@@ -11,6 +11,7 @@
 
 #include "lanes_aes.h"
 #include "lanes_fields.h"
+#include "lanes_ascii.h"
 #include "lanes_round.h"
 #include "lanes_text.h"
 
@@ -22,10 +23,15 @@ const fpe_kernel KERNEL = {
     .round = round_lanes,
     .parse = parse_lanes,
     .print = print_lanes,
+    .parse_rows = parse_rows,
+    .print_rows = print_rows,
     .shift = shift_lanes,
     .match = match_lanes,
     .weigh = weigh_lanes,
     .join = join_lanes,
     .split = split_lanes,
+    .classify = classify_lanes,
+    .spell = spell_lanes,
+    .mark_address = mark_address_lanes,
     .spin = spin,
 };

@@ -30,7 +30,8 @@ static TARGET void weigh_lanes(const fpe_lane_word *layout, int count, const uin
         for (int k = 0; k < count; k++) {
             vec numerals = v_load(words + k * pitch + lane);
             vec jumped = v_min8(v_sub8_or_zero(numerals, v_splat8(FPE_JUMP_FROM - 1)), v_splat8(1));
-            vec pairs = v_add64(v_dot8(numerals, v_splat64(layout[k].weights)), v_dot8(jumped, v_splat64(layout[k].jumps)));
+            vec pairs = v_dot8(numerals, v_splat64(layout[k].weights));
+            pairs = v_add64(pairs, v_dot8(jumped, v_splat64(layout[k].jumps)));
             halves = v_add64(halves, v_dot16(pairs, v_splat16(1)));
         }
         vec sum = v_add64(v_low32(halves), v_right64(halves, 32));
@@ -54,6 +55,15 @@ static TARGET void join_lanes(const fpe_lane_piece *piece, const uint64_t *words
         vec fours = v_dot16(v_dot8(v_and(numerals, mask), pair_factors), four_factors);
         v_store(numbers + lane, v_add64(v_multiply32(fours, last_four), v_right64(fours, 32)));
     }
+}
+
+/* The numerals of two numbers of four, given their quotients by the sizes of their second pairs. */
+FPE_INLINE TARGET vec split_fours(vec fours, vec heads, vec pair_sizes, vec radixes, vec radix_magics)
+{
+    /* Each difference fits 16 bits, so the bits above them may wrap and be shifted out. */
+    vec pairs = v_or(heads, v_left32(v_sub16(fours, v_multiply16(heads, pair_sizes)), 16));
+    vec firsts = v_multiply16_high(v_left16(pairs, 1), radix_magics);
+    return v_or(firsts, v_left16(v_sub16(pairs, v_multiply16(firsts, radixes)), 8));
 }
 
 /* Three divisions, as in lanes_text.h, but each element has a divisor of its own.
@@ -81,11 +91,8 @@ static TARGET void split_lanes(const fpe_lane_piece *shared, const uint64_t *num
 
         vec heads = v_or(v_right64(v_multiply32(head, v_splat64(piece.pair_magics[0])), 31),
                          v_left64(v_right64(v_multiply32(tail, v_splat64(piece.pair_magics[1])), 31), 32));
-        vec rests = v_sub16(v_or(head, v_left64(tail, 32)), v_multiply16(heads, v_splat64(piece.four_factors)));
-        vec pairs = v_or(heads, v_left32(rests, 16));
-
-        vec firsts = v_multiply16_high(v_left16(pairs, 1), v_splat64(piece.radix_magics));
-        vec numerals = v_or(firsts, v_left16(v_sub16(pairs, v_multiply16(firsts, radixes)), 8));
+        vec numerals = split_fours(v_or(head, v_left64(tail, 32)), heads, v_splat64(piece.four_factors), radixes,
+                                   v_splat64(piece.radix_magics));
 
         v_store(words + lane, v_or(v_and(v_load(words + lane), others), v_left64_by(numerals, up)));
         if (has_two_words) {

@@ -9,6 +9,7 @@ typedef struct {
 typedef struct {
     vec first, second; /* what every block's two words take, in the byte order of AES */
     vec m, twice_m, m_high, largest, reciprocal, bits;
+    vec top_residue, short_shift, short_reciprocal;
     vec residues[4], residues_high[4], fractions[4];
 } round_constants;
 
@@ -25,6 +26,23 @@ FPE_INLINE TARGET vec add_y64(const round_constants *c, vec y, vec a)
     vec q = v_right64(v_multiply32(v_right64_by(t, c->bits), c->reciprocal), 31);
     vec r = v_sub64(t, v_multiply32(q, c->m));
     return v_sub64_if_fits(v_sub64_if_fits(r, c->twice_m), c->m);
+}
+
+/* The same in fewer steps, for 2**FPE_SHORT_FEWEST_BITS < m <= 2**FPE_SHORT_BITS, and y in the byte order of AES.
+ *
+ * t = (y's top 24 bits) * top_residue + (its other 40) + a. Shifted by `short_shift` it fits 32 bits, and loses at
+ * most m / 4. The rounding of the reciprocal costs the estimate of t / m less than 1/2, so it is at most one short:
+ * r < 2m fits 32 bits.
+ */
+FPE_INLINE TARGET vec add_y64_short(const round_constants *c, vec y, vec a)
+{
+    enum { Z = 0x80 };
+    static const uint8_t top[16] = {2, 1, 0, Z, Z, Z, Z, Z, 10, 9, 8, Z, Z, Z, Z, Z};
+    static const uint8_t rest[16] = {7, 6, 5, 4, 3, Z, Z, Z, 15, 14, 13, 12, 11, Z, Z, Z};
+    vec t = v_add64(v_add64(v_pick(y, rest), a), v_multiply32(v_pick(y, top), c->top_residue));
+    vec q = v_right64(v_multiply32(v_right64_by(t, c->short_shift), c->short_reciprocal), 33);
+    vec r = v_sub64(t, v_multiply32(q, c->m));
+    return v_min32(r, v_sub32(r, c->m));
 }
 
 /* (y + a) mod m, for y of three or four 32-bit digits and a < m <= 2**60. Only y[0] need be free of
@@ -80,15 +98,22 @@ FPE_INLINE TARGET void start_blocks(const round_constants *c, const fpe_round *r
     pair[1] = v_odd64(first, second);
 }
 
-/* a - y is the mirror image of (mirror image of a) + y, where the mirror takes x to m - 1 - x. */
-FPE_INLINE TARGET void finish_blocks(const round_constants *c, round_variant variant, uint64_t *target,
-                                     const vec pair[2])
+/* Sorts a pair of vectors of blocks by lane: the first words, and the second. */
+FPE_INLINE TARGET void take_outputs(round_variant variant, const vec pair[2], vec words[2])
 {
-    vec a = v_load(target), first = v_even64(pair[0], pair[1]), second = v_odd64(pair[0], pair[1]);
+    static const uint8_t low_of_96[16] = {11, 10, 9, 8, 7, 6, 5, 4};
+    words[0] = variant.kind == FPE_FF1_Y96_MASKED ? v_even64(v_pick(pair[0], low_of_96), v_pick(pair[1], low_of_96))
+                                                  : v_even64(pair[0], pair[1]);
+    words[1] = v_odd64(pair[0], pair[1]);
+}
+
+/* a - y is the mirror image of (mirror image of a) + y, where the mirror takes x to m - 1 - x. */
+FPE_INLINE TARGET void finish_lanes(const round_constants *c, round_variant variant, uint64_t *target,
+                                    const vec words[2])
+{
+    vec a = v_load(target), first = words[0], second = words[1];
     if (variant.kind == FPE_FF1_Y64_MASKED || variant.kind == FPE_FF1_Y96_MASKED) {
-        static const uint8_t low_of_96[16] = {11, 10, 9, 8, 7, 6, 5, 4};
-        vec y = variant.kind == FPE_FF1_Y64_MASKED ? v_swap64(first)
-                                                   : v_even64(v_pick(pair[0], low_of_96), v_pick(pair[1], low_of_96));
+        vec y = variant.kind == FPE_FF1_Y64_MASKED ? v_swap64(first) : first;
         v_store(target, v_and(variant.subtract ? v_sub64(a, y) : v_add64(a, y), c->largest));
         return;
     }
@@ -100,7 +125,7 @@ FPE_INLINE TARGET void finish_blocks(const round_constants *c, round_variant var
         const vec y[3] = {v_right64(v_swap64(second), 32), v_swap64(first), v_right64(v_swap64(first), 32)};
         a = add_digits(c, y, 3, a);
     } else {
-        a = add_y64(c, v_swap64(first), a);
+        a = variant.kind == FPE_FF1_Y64_SHORT ? add_y64_short(c, first, a) : add_y64(c, v_swap64(first), a);
     }
     if (variant.subtract) a = v_sub64(c->largest, a);
     v_store(target, a);
@@ -122,6 +147,9 @@ FPE_INLINE TARGET void round_loop(const fpe_aes_key *key, const fpe_round *round
         .largest = v_splat64(m->value - 1),
         .reciprocal = v_splat64(m->reciprocal),
         .bits = v_shift_count(m->bits),
+        .top_residue = v_splat64(m->top_residue),
+        .short_shift = v_shift_count(m->short_shift),
+        .short_reciprocal = v_splat64(m->short_reciprocal),
     };
     FPE_UNROLL
     for (int i = 0; i < 4; i++) {
@@ -141,22 +169,23 @@ FPE_INLINE TARGET void round_loop(const fpe_aes_key *key, const fpe_round *round
         FPE_UNROLL
         for (int way = 0; way < WAYS; way++) {
             aes_rounds(key, blocks, 2 * WAYS, 9 * way / WAYS, 9 * (way + 1) / WAYS);
-            if (lane) finish_blocks(&c, variant, target + lane - group + way * LANES, waiting + 2 * way);
+            if (lane) finish_lanes(&c, variant, target + lane - group + way * LANES, waiting + 2 * way);
         }
         aes_finish(key, blocks, 2 * WAYS);
         FPE_UNROLL
-        for (int i = 0; i < 2 * WAYS; i++) waiting[i] = blocks[i];
+        for (int way = 0; way < WAYS; way++) take_outputs(variant, blocks + 2 * way, waiting + 2 * way);
     }
     if (lane) {
         FPE_UNROLL
         for (int way = 0; way < WAYS; way++)
-            finish_blocks(&c, variant, target + lane - group + way * LANES, waiting + 2 * way);
+            finish_lanes(&c, variant, target + lane - group + way * LANES, waiting + 2 * way);
     }
     for (; lane < lanes; lane += LANES) {
         start_blocks(&c, round, variant, source, lane, blocks);
         aes_rounds(key, blocks, 2, 0, 9);
         aes_finish(key, blocks, 2);
-        finish_blocks(&c, variant, target + lane, blocks);
+        take_outputs(variant, blocks, waiting);
+        finish_lanes(&c, variant, target + lane, waiting);
     }
 }
 
@@ -178,6 +207,7 @@ static TARGET void round_lanes(const fpe_aes_key *key, const fpe_round *round, u
 {
     switch (round->kind) {
     case FPE_FF1_Y64: round_of_kind(key, round, FPE_FF1_Y64, target, source, lanes); break;
+    case FPE_FF1_Y64_SHORT: round_of_kind(key, round, FPE_FF1_Y64_SHORT, target, source, lanes); break;
     case FPE_FF1_Y96: round_of_kind(key, round, FPE_FF1_Y96, target, source, lanes); break;
     case FPE_BPS_NARROW: round_of_kind(key, round, FPE_BPS_NARROW, target, source, lanes); break;
     case FPE_BPS_WIDE: round_of_kind(key, round, FPE_BPS_WIDE, target, source, lanes); break;

@@ -4,6 +4,7 @@
  * intrinsic on elements, on the whole register and on blocks, and these:
  *   v_splat64(x)            x in every lane
  *   v_load_row(bytes)       16 bytes, in every 128 bits
+ *   v_load_rows(bytes, n)   16 bytes from every n, in each 128 bits in turn
  *   v_sub64_if_fits(x, y)   x - y if x >= y, else x; both below 2**63
  *   v_shift_count(bits)     the second argument of these, from 0 to 64:
  *   v_right64_by(x, count), v_left64_by(x, count)
@@ -23,9 +24,11 @@
 #define v_low32(x) v_and(x, v_splat64(0xffffffff))
 #define v_add64 V(add_epi64)
 #define v_sub64 V(sub_epi64)
+#define v_sub32 V(sub_epi32)
 #define v_sub16 V(sub_epi16)
 #define v_sub8 V(sub_epi8)
 #define v_sub8_or_zero V(subs_epu8)
+#define v_min32 V(min_epu32)
 #define v_min8 V(min_epu8)
 #define v_left64 V(slli_epi64)
 #define v_left32 V(slli_epi32)
@@ -38,6 +41,9 @@
 /* The 64-bit product of each lane's low 32 bits. */
 #define v_multiply32 V(mul_epu32)
 
+/* The quotients of 32-bit elements below 2**24, which a float holds so exactly that none rounds up to an integer. */
+#define v_divide24(x, y) V(cvttps_epi32)(V(div_ps)(V(cvtepi32_ps)(x), V(cvtepi32_ps)(y)))
+
 /* In every 128 bits: the first word of x and of y; the second word of x and of y. */
 #define v_even64 V(unpacklo_epi64)
 #define v_odd64 V(unpackhi_epi64)
@@ -48,7 +54,8 @@
 #define v_dot16 V(madd_epi16)
 
 /* In every 128 bits, the bytes at the 16 places of `order`. A place of 0x80 gives zero. */
-#define v_pick(x, order) V(shuffle_epi8)(x, v_load_row(order))
+#define v_shuffle V(shuffle_epi8)
+#define v_pick(x, order) v_shuffle(x, v_load_row(order))
 
 /* row[index] in each byte, or zero if index > 15. */
 #define v_look_up16(row, index) V(shuffle_epi8)(row, V(adds_epu8)(index, v_splat8(0x70)))

@@ -11,9 +11,16 @@
 /* Returns the low word of a * b + c, which cannot overflow two words. */
 FPE_INLINE uint64_t fpe_multiply_add(uint64_t a, uint64_t b, uint64_t c, uint64_t *high)
 {
+    uint64_t low, top;
+#if defined(__x86_64__) && !defined(__clang__) /* GCC would pass the product through the stack */
+    __asm__("mulq %3" : "=a"(low), "=d"(top) : "%a"(a), "rm"(b) : "cc");
+#else
     unsigned __int128 product = (unsigned __int128)a * b;
-    uint64_t low = (uint64_t)product + c;
-    *high = (uint64_t)(product >> 64) + (low < c);
+    low = (uint64_t)product;
+    top = (uint64_t)(product >> 64);
+#endif
+    low += c;
+    *high = top + (low < c);
     return low;
 }
 #else
@@ -47,6 +54,16 @@ FPE_INLINE int fpe_bit_length(uint64_t x)
     int bits = 0;
     for (; x; x >>= 1) bits++;
     return bits;
+#endif
+}
+
+/* The place of the lowest bit that is set, for x != 0. For public numbers only. */
+FPE_INLINE int fpe_lowest_bit(uint64_t x)
+{
+#if defined(__GNUC__) || defined(__clang__)
+    return __builtin_ctzll(x);
+#else
+    return fpe_bit_length(x & (0 - x)) - 1;
 #endif
 }
 

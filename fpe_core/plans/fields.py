@@ -31,7 +31,7 @@ class Field(NamedTuple):
     # A symbol is in one of these ranges of code points, and stays in it. One outside ASCII has a single member.
     classes: tuple[range, ...] = (DIGITS,)
     # If there are any, the field's digits spell one of these, in rising order, and it is a single slot.
-    numbers: Sequence[int] = ()
+    numbers: range | tuple[int, ...] = ()
     rule: str = ""  # for an error, in place of the plan's
 
 
@@ -51,13 +51,28 @@ class FieldPlan(SlotPlan):
 
     def __post_init__(self) -> None:
         solved = [field for field in self.fields if field.role == "solve"]
-        assert sum(field.length == REST for field in self.fields) == (self.lengths is not None)
-        assert self.skip or not self.lengths
-        assert all(0 < field.length <= MOST_NUMBER_DIGITS for field in self.fields if field.numbers)
-        assert all(field.classes == (DIGITS,) for field in self.fields if field.numbers)
-        assert len(solved) == (self.check is not None)
-        assert not self.check or has_one_solution(self.check, solved[0].length, solved[0].numbers)
-        assert not (self.check or self.binds_shape or self.skip) or {*self.classes} <= {DIGITS, UPPER, LOWER}
+        spelt = [field for field in self.fields if field.numbers]
+        is_plain = not (self.skip or self.check or self.binds_shape)
+        rules = {
+            "one field takes the rest, if and only if it has lengths": (
+                sum(field.length == REST for field in self.fields) == (self.lengths is not None)
+            ),
+            "it has separators, if it has lengths": self.skip or not self.lengths,
+            f"a field of numbers has 1 to {MOST_NUMBER_DIGITS} digits": all(
+                0 < field.length <= MOST_NUMBER_DIGITS and field.classes == (DIGITS,) for field in spelt
+            ),
+            "a check has one solved field, which always has just one solution": (
+                [has_one_solution(self.check, field.length, field.numbers) for field in solved] == [True]
+                if self.check
+                else not solved
+            ),
+            "only a plain mask has other classes than digits and ASCII letters": (
+                is_plain or {*self.classes} <= {DIGITS, *LETTERS}
+            ),
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise ValueError(f"the plan {self.identity[0]!r} breaks a rule: {rule}.")
 
     @cached_property
     def classes(self) -> list[range]:

@@ -14,7 +14,7 @@ from fpe_core import _native as probe
 
 KEY = bytes(16)
 TILE = 256
-FF1_Y64, FF1_Y96, BPS_NARROW, BPS_WIDE = range(4)
+FF1_Y64, FF1_Y96, BPS_NARROW, BPS_WIDE, FF1_Y64_MASKED, FF1_Y96_MASKED, FF1_Y64_SHORT = range(7)
 
 
 def moduli(rng, fewest_bits, most_bits):
@@ -92,13 +92,20 @@ def test_division_by_long_powers(rng, radix):
 
 
 @pytest.mark.parametrize(
-    ("kind", "m_bits", "y_bytes"), [(FF1_Y64, 32, 8), (FF1_Y96, 60, 12), (BPS_NARROW, 30, 16), (BPS_WIDE, 60, 16)]
+    ("kind", "m_bits", "y_bytes"),
+    [
+        *[(FF1_Y64, (1, 32), 8), (FF1_Y96, (1, 60), 12), (FF1_Y64_SHORT, (12, 31), 8)],
+        *[(FF1_Y64_MASKED, (1, 32), 8), (FF1_Y96_MASKED, (33, 63), 12)],
+        *[(BPS_NARROW, (1, 30), 16), (BPS_WIDE, (1, 60), 16)],
+    ],
 )
 def test_a_lane_kernels_round(kernel, rng, kind, m_bits, y_bytes):
     if kernel.kernel == "portable":
         pytest.skip("it has no lanes")
     engine, invert = fpe.FF1(KEY)._engine, AES.new(KEY, AES.MODE_ECB).decrypt
-    for m in moduli(rng, 1, m_bits):
+    for m in moduli(rng, *m_bits):
+        if kind in (FF1_Y64_MASKED, FF1_Y96_MASKED) and m & (m - 1):
+            continue
         ys, addends = dividends(rng, m, 1 << 8 * y_bytes, TILE), [addend(rng, m) for _ in range(TILE)]
         blocks = [invert(y.to_bytes(y_bytes, "little" if y_bytes == 16 else "big").ljust(16, b"\xff")) for y in ys]
         for sign in (1, -1):

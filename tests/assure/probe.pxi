@@ -47,7 +47,9 @@ def run_words(CipherEngine engine, bytes halves, int n, bytes tweak, bint decryp
 def run_text_tile(CipherEngine engine, bytes text, int n, bytes tweak, bint decrypt):
     """Rows of n ASCII symbols, in place, through the lane kernels."""
     cdef const Cipher* cipher = &engine.cipher
+    cdef const fpe_kernel* kernel = cipher.symbols.kernel
     cdef uint8_t* rows[TILE_LANES]
+    cdef uint8_t orders[2][ROW_BYTES]
     cdef const uint8_t* tweak_data = tweak
     cdef int64_t tweak_size = len(tweak)
     cdef Tweaks tweaks = Tweaks(&tweak_data, &tweak_size, False)
@@ -64,6 +66,10 @@ def run_text_tile(CipherEngine engine, bytes text, int n, bytes tweak, bint decr
     load_symbols(&tile, &split, &cipher.symbols, <const uint8_t**>rows)
     cipher.mode.run_tile(&engine.key, &tile, &split, decrypt)
     store_symbols(&tile, &split, &cipher.symbols, rows)
+    if n <= ROW_BYTES:  # the kernel goes past the rows that it is given, so it gets fewer than there are
+        set_row_orders(&split, orders[0], orders[1])
+        kernel.parse_rows(&cipher.symbols.lanes, orders[0], rows[0], n, tile.halves, count // 2)
+        kernel.print_rows(&cipher.symbols.lanes, orders[1], rows[0], n, tile.halves, count // 2)
     shift_symbols(&cipher.symbols, <const uint8_t**>rows, rows, count, 0, min(n, 8), tile.halves[0], decrypt)
     close_workspace(&space)
 
@@ -160,10 +166,11 @@ def lane_sums(CipherEngine engine, int kind, uint64_t value, list blocks, list a
     cdef fpe_lane_modulus modulus
     cdef fpe_round step
     cdef int lane
+    cdef bint is_bps = kind in (FPE_BPS_NARROW, FPE_BPS_WIDE)
     for lane in range(TILE_LANES):
-        order = "little" if kind >= FPE_BPS_NARROW else "big"
+        order = "little" if is_bps else "big"
         words[0][lane], words[1][lane] = [int.from_bytes(blocks[lane][at:at + 8], order) for at in (0, 8)]
-        words[2][lane], words[3][lane] = words[0][lane] if kind >= FPE_BPS_NARROW else 0, addends[lane]
+        words[2][lane], words[3][lane] = words[0][lane] if is_bps else 0, addends[lane]
     set_divisor(&probe_divisor, value)
     set_lane_modulus(&modulus, &probe_divisor)
     step = fpe_round(<fpe_round_kind>kind, &words[0][0], &words[1][0], True, 0, 0, subtract, &modulus)

@@ -52,7 +52,7 @@ for kernel in probe.NativeBackend().kernels:
         engine = engine_of(name, mode, radix=radix, **options)
         for n in (6, 12) if mode == "FF3" else (6, 16, 19, 38, 39, 57, 130, 400):
             run(name, probe.run_numerals, engine, secret_numerals(n), TWEAK, decrypt)
-        for n in (6, 19, 24) if radix < 40 and not options and mode != "FF3" else ():
+        for n in (6, 16, 19, 24) if radix < 40 and not options and mode != "FF3" else ():
             run(name, probe.run_words, engine, make_secret(struct.pack("2Q", 1, 1)), n, TWEAK, decrypt)
             if kernel != "portable":
                 run(f"{name} lanes", probe.run_text_tile, engine, make_secret(bytes([49] * n * 70)), n, TWEAK, decrypt)

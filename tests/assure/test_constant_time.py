@@ -9,14 +9,14 @@ from builds import run
 # Every function that has a divide instruction, by what it divides.
 DIVISIONS = {
     "a radix, a modulus or the size of a domain": (
-        "set_divisor set_radix set_symbols set_lane_modulus finish_long_modulus CipherEngine_set_up"
+        "set_divisor set_radix set_symbols set_lane_modulus finish_long_modulus CipherEngine_set_up set_lane_piece"
     ),
     "a length, a count or an address": (
         "limbs_for numerals_to_limbs power_to_limbs long_power_to_limbs set_lanes run_chained_bps run_vfpe "
         "set_blowfish_key encrypt_by_module CipherWorker_crypt_numerals CounterSet_grow ViewsWriter_reserve "
-        "fpe_prefer_huge_pages run_text_tile"
+        "fpe_prefer_huge_pages run_text_tile Check_phase_at"
     ),
-    "a timestamp, in a format, which is not constant-time": "ItemRanker_rank",
+    "a timestamp or a checksum's weights, in a format, which is not constant-time": "ItemWorker_read set_sum",
 }
 
 

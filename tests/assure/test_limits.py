@@ -62,6 +62,17 @@ def test_a_refusal_takes_under_a_second_and_a_gibibyte(call, backend, tmp_path):
     assert float(result.stdout.split()[-1]) < 1
 
 
+@pytest.mark.parametrize("backend", ["native", "pure"], indirect=True)
+def test_marks_after_the_members_of_a_huge_class_cost_little_more(backend):
+    def seconds(text):
+        start = time.process_time()
+        format.encrypt(text)
+        return time.process_time() - start
+
+    format = fpe.formats.Text(bytes(16))
+    assert min(map(seconds, ["\U00020000\u0301" * 6000] * 3)) < 3 * min(map(seconds, ["\U00020000" * 6000] * 3))
+
+
 @pytest.mark.parametrize("job", ["FF1", "VFPE", "Text", "list"])
 def test_ten_times_the_rows_take_about_ten_times_as_long(job):
     def seconds(rows):

@@ -36,10 +36,35 @@ FAULTS = {
         "counter_hi[lane] += counter_lo[lane] == 0",
         "pass",
     ),
+    "a short round's correction dropped": ("c/lanes_round.h", "v_min32(r, v_sub32(r, c->m))", "r"),
+    "a piece's correction dropped": ("c/lanes_fields.h", "tail = v_sub64_if_fits(tail, last_four);", ""),
+    "a layout's checksum not tested": ("native/formats/field_worker.pyx", "any_wrong |= wrong", "pass"),
+    "a layout's kept digits left out of its tweak": ("native/formats/layouts.pyx", "last.mask |= move.mask", "pass"),
+    "a walk that goes on from the largest number": (
+        "native/formats/walks.pyx",
+        "return x[0] > largest[0]",
+        "return x[0] >= largest[0]",
+    ),
+    "a memo that confuses domains": (
+        "native/formats/memo.pyx",
+        "(slot.word >> ANSWER_BITS ^ question) | (slot.base_hi ^ base_hi) | (slot.base_lo ^ base_lo)",
+        "slot.word >> ANSWER_BITS ^ question",
+    ),
+    "a range's table used for another tweak": (
+        "native/formats/engine.pyx",
+        "self.table is not None and checked == self.tweak",
+        "self.table is not None",
+    ),
+    "an address's case left in its shape": ("native/formats/ascii.pyx", "word = lower_case(word)", "pass"),
+    "a century's leap day missed": ("native/formats/objects.pyx", " + year // 400", ""),
+    # Both backends run these, so only the vectors and the models can tell.
+    "an area of 666 in the SSN's plan": ("../fpe/formats/_fields.py", "range(667, 900)", "range(666, 899)"),
+    "an IBAN's check read from its start": ("plans/checks.py", "rotation=4", "rotation=0"),
 }
 # The files most likely to catch one come first, since the run ends at the first failure.
 FILES = [
     "tests/core/test_properties.py",
+    "tests/formats",
     "tests/ciphers/test_vfpe.py",
     "tests/ciphers/test_bps.py",
     "tests/ciphers/test_long_values.py",
@@ -62,11 +87,11 @@ def test_the_suite_catches(tree, fault):
     path.write_text(source.replace(right, wrong))
     try:
         build(tree, "-Wno-error")
+        for file in FILES:
+            result = run_tests(tree, file, check=False)
+            if result.returncode:
+                break
     finally:
         path.write_text(source)
-    for file in FILES:
-        result = run_tests(tree, file, check=False)
-        if result.returncode:
-            break
     assert "1 failed" in result.stdout
     print(fault, "is caught by", file)

@@ -150,3 +150,14 @@ def test_text_in_nfc_is_not_told_to_become_nfc(backend, value):
     with pytest.raises(fpe.InvalidValueError) as caught:
         formats.Text(KEY).encrypt(value)
     assert "Normalise the text to NFC." not in str(caught.value)
+
+
+@pytest.mark.usefixtures("backend")
+def test_marks_after_the_members_of_a_huge_class_do_not_list_it():
+    """Listing the class for each of these took the pure backend minutes. No member pairs with the mark."""
+    format, bare = formats.Text(KEY), "\U00020000" * 6000
+    token = format.encrypt("\u0301".join(bare) + "\u0301")
+    assert token[1::2] == "\u0301" * 6000
+    assert len(set(token[::2])) > 5000
+    assert format.decrypt(token)[::2] == bare
+    assert format.encrypt("\U00020000\u0301" * 3) == Model(KEY, "Text").encrypt("\U00020000\u0301" * 3)

@@ -121,3 +121,7 @@ cdef void set_lane_modulus(fpe_lane_modulus* lanes, const Divisor* m) noexcept n
         lanes.fractions[i] = divide_scaled(m, scaled >> 32, scaled << 32, &remainder)
         residue = remainder >> m.shift
     lanes.reciprocal = (<uint64_t>1 << (31 + m.bits)) // m.value if m.bits <= 32 else 0
+    lanes.top_residue = lanes.short_reciprocal = lanes.short_shift = 0
+    if FPE_SHORT_FEWEST_BITS < m.bits <= FPE_SHORT_BITS:
+        lanes.top_residue, lanes.short_shift = (<uint64_t>1 << 40) % m.value, max(m.bits, 16) - 7
+        lanes.short_reciprocal = (<uint64_t>1 << (33 + lanes.short_shift)) // m.value

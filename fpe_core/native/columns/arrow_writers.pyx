@@ -179,9 +179,13 @@ cdef class OffsetsWriter(ArrowWriter):
         chunk.reserved += slab.capacity
         return 0
 
+    cdef Span room_in(self, Slab slab) noexcept nogil:
+        return Span(slab.data + slab.used, slab.capacity - slab.used)
+
     cdef int write(self, Slab slab, int64_t row, const Tokens* tokens) except -1 nogil:
         cdef uint8_t* ends = self.start_items(slab, row, tokens) + self.width
-        memcpy(slab.data + slab.used, tokens.data, tokens.total)
+        if tokens.data != slab.data + slab.used:
+            memcpy(slab.data + slab.used, tokens.data, tokens.total)
         if self.width == 4:
             write_ends(<uint32_t*>ends, slab.position + slab.used, tokens)
         else:
@@ -235,16 +239,19 @@ cdef class ViewsWriter(ArrowWriter):
         chunk.capacity -= slab.capacity
         return 0
 
+    cdef Span room_in(self, Slab slab) noexcept nogil:
+        return Span(slab.data + slab.position, slab.capacity - slab.position)
+
     cdef int write(self, Slab slab, int64_t row, const Tokens* tokens) except -1 nogil:
         cdef int32_t* view = <int32_t*>self.start_items(slab, row, tokens)
         cdef const uint8_t* data = tokens.data
         cdef int64_t size, position = slab.position
         cdef bint all_outside = tokens.common_size > VIEW_INLINE
         cdef int i
-        if all_outside:
-            memcpy(slab.data + position, data, tokens.total)
-        else:
+        if not all_outside:
             memset(view, 0, tokens.count * VIEW_SIZE)
+        elif data != slab.data + position:
+            memcpy(slab.data + position, data, tokens.total)
         for i in range(tokens.count):
             size = max(tokens.sizes[i], 0)
             view[0] = <int32_t>size

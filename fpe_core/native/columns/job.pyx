@@ -36,7 +36,7 @@ cdef Reader open_reader(source, bint are_tweaks):
     if storage is Storage.VIEWS:
         return ViewsReader(source)
     if storage is Storage.FIXED:
-        return ChunkReader(source)
+        return FixedReader(source)
     if storage is Storage.NUMPY_BYTES:
         return PaddedReader(source)
     if storage is Storage.NUMPY_UCS4:
@@ -45,7 +45,7 @@ cdef Reader open_reader(source, bint are_tweaks):
         return StringsReader(source)
     if storage is Storage.NULLS:
         return NullsReader(source)
-    return IntegerReader(source) if are_tweaks else ChunkReader(source)
+    return IntegerReader(source) if are_tweaks else FixedReader(source)
 
 
 @cython.final
@@ -250,7 +250,8 @@ cdef class ColumnJob:
         cdef int count, status
         while slab.done < slab.count:
             count = <int>min(slab.count - slab.done, <int64_t>BLOCK_ROWS)
-            slab.values.read(slab.values_start + slab.done, count, &worker.values, &worker.value_room)
+            worker.result = self.writer.room_in(slab)
+            slab.values.glance(slab.values_start + slab.done, count, &worker.values, &worker.value_room)
             if slab.tweaks is not None:
                 slab.tweaks.read(slab.tweaks_start + slab.done, count, &worker.tweaks, &worker.tweak_room)
             status = worker.crypt_block(count, &tokens)

@@ -20,12 +20,13 @@ cdef enum:
 
     VIEW_SIZE = 16
     VIEW_INLINE = 12
-    DECIMAL_SIZE = 20  # of any 64-bit integer
+    DECIMAL_SIZE = 24  # whole words for any 64-bit integer and its sign
 
 cdef struct Cells:
     const uint8_t* data[BLOCK_ROWS]
     int64_t sizes[BLOCK_ROWS]
-    bint is_even  # the reader has seen that all have one size
+    bint is_even    # the reader has seen that all have one size
+    bint is_packed  # they also lie end to end, and only the first is listed
 
 cdef struct Span:
     const uint8_t* data
@@ -42,6 +43,20 @@ cdef inline bint has_one_size(const Cells* cells, int count) noexcept nogil:
     return differences == 0
 
 
+cdef inline void set_packed(Cells* cells, uintptr_t data, int64_t size) noexcept nogil:
+    cells.data[0], cells.sizes[0], cells.is_even, cells.is_packed = <const uint8_t*>data, size, True, True
+
+
+cdef inline void list_cells(Cells* cells, int count) noexcept nogil:
+    cdef uintptr_t data = <uintptr_t>cells.data[0]
+    cdef int64_t size = cells.sizes[0]
+    cdef int i
+    for i in range(count if cells.is_packed else 0):
+        cells.data[i], cells.sizes[i] = <const uint8_t*>data, size
+        data += size
+    cells.is_packed = False
+
+
 cdef class Reader:
     """Rows count from the start of the chunk or list."""
     cdef object source
@@ -54,7 +69,14 @@ cdef class Reader:
 
     @cython.final
     cdef inline int read(self, int64_t start, int count, Cells* cells, Scratch* scratch) except -1 nogil:
-        cells.is_even = False
+        self.glance(start, count, cells, scratch)
+        list_cells(cells, count)
+        return 0
+
+    @cython.final
+    cdef inline int glance(self, int64_t start, int count, Cells* cells, Scratch* scratch) except -1 nogil:
+        """May leave the cells packed."""
+        cells.is_even = cells.is_packed = False
         return self.fill(start, count, cells, scratch)
 
     cdef int fill(self, int64_t start, int count, Cells* cells, Scratch* scratch) except -1 nogil:
@@ -200,6 +222,15 @@ cdef class ChunkReader(Reader):
 
 
 @cython.final
+cdef class FixedReader(ChunkReader):
+    cdef int fill(self, int64_t start, int count, Cells* cells, Scratch* scratch) except -1 nogil:
+        if self.validity != NULL or self.stride != self.width:
+            return ChunkReader.fill(self, start, count, cells, scratch)
+        set_packed(cells, <uintptr_t>self.items + start * self.width, self.width)
+        return 0
+
+
+@cython.final
 cdef class NullsReader(ChunkReader):
     cdef Span cell(self, int64_t row, uint8_t* room) noexcept nogil:
         return Span(NULL, NULL_CELL)
@@ -255,6 +286,7 @@ cdef class OffsetsReader(ChunkReader):
         if not (self.read_as(start, count, cells, 4) if self.width == 4 else self.read_as(start, count, cells, 8)):
             return ChunkReader.fill(self, start, count, cells, scratch)
         if self.validity != NULL:
+            list_cells(cells, count)
             cells.is_even = False
             for i in range(count):
                 if self.is_null(start + i):
@@ -269,12 +301,9 @@ cdef class OffsetsReader(ChunkReader):
         cdef uint64_t size = load_signed(offsets + width, width) - first, signs = 0
         cdef int i
         if first <= last <= <uint64_t>self.buffers[0].size and size <= 0xFFFF and last - first == count * size:
-            cells.is_even = steps_evenly(offsets, count, width, size)
-        if cells.is_even:
-            for i in range(count):
-                cells.data[i], cells.sizes[i] = <const uint8_t*>(data + <uintptr_t>first), size
-                first += size
-            return True
+            if steps_evenly(offsets, count, width, size):
+                set_packed(cells, data + <uintptr_t>first, size)
+                return True
         for i in range(count):
             first, last = load_signed(offsets + i * width, width), load_signed(offsets + (i + 1) * width, width)
             cells.data[i], cells.sizes[i] = <const uint8_t*>(data + <uintptr_t>first), <int64_t>(last - first)
@@ -299,12 +328,29 @@ cdef class ViewsReader(ChunkReader):
         return total
 
     cdef int fill(self, int64_t start, int count, Cells* cells, Scratch* scratch) except -1 nogil:
-        cdef Span span
+        cdef Span span = self.viewed(start)
         cdef int i
+        if self.validity == NULL and span.size > VIEW_INLINE and self.follow_on(start, count):
+            set_packed(cells, <uintptr_t>span.data, span.size)
+            return 0
         for i in range(count):
             span = self.viewed(start + i)
             cells.data[i], cells.sizes[i] = span.data, span.size
         return 0
+
+    cdef inline bint follow_on(self, int64_t start, int count) noexcept nogil:
+        """Each has the first one's size and buffer, and starts where the last one ends."""
+        cdef const uint8_t* view = self.items + start * VIEW_SIZE
+        cdef int64_t size = load_signed(view, 4), buffer = load_signed(view + 8, 4), at = load_signed(view + 12, 4)
+        cdef int64_t differences = 0
+        cdef int _
+        if self.viewed(start + count - 1).size != size:
+            return False
+        for _ in range(count):
+            differences |= load_signed(view, 4) ^ size | load_signed(view + 8, 4) ^ buffer
+            differences |= load_signed(view + 12, 4) ^ at
+            view, at = view + VIEW_SIZE, at + size
+        return differences == 0
 
     cdef Span cell(self, int64_t row, uint8_t* room) noexcept nogil:
         return self.viewed(row)
@@ -338,16 +384,28 @@ cdef class IntegerReader(ChunkReader):
     cdef Span cell(self, int64_t row, uint8_t* room) noexcept nogil:
         if self.is_null(row):
             return Span(NULL, NULL_CELL)
-        cdef uint64_t number = self.integer(row)
+        cdef uint64_t digits, number = self.integer(row)
         cdef bint negative = self.is_signed and <int64_t>number < 0
-        cdef int at = DECIMAL_SIZE
+        cdef int at = DECIMAL_SIZE - 8
         if negative:
             number = 0 - number
-        while number or at == DECIMAL_SIZE:
-            at -= 1
-            room[at] = <uint8_t>(c"0" + number % 10)
-            number //= 10
+        while number >= 100_000_000:
+            fpe_store64(room + at, eight_digits(number % 100_000_000) | <uint64_t>0x3030303030303030U)
+            number, at = number // 100_000_000, at - 8
+        digits = eight_digits(number)
+        fpe_store64(room + at, digits | <uint64_t>0x3030303030303030U)
+        digits |= <uint64_t>1 << 56  # zero has a digit too
+        at += fpe_lowest_bit(digits) >> 3
         if negative:
             at -= 1
             room[at] = c"-"
         return Span(room + at, DECIMAL_SIZE - at)
+
+
+cdef inline uint64_t eight_digits(uint64_t number) noexcept nogil:
+    """The most significant in the lowest byte. The quotients by 100 and 10 are exact below 10,000 and 100."""
+    cdef uint64_t fours = number // 10_000 | number % 10_000 << 32
+    cdef uint64_t heads = fours * 5243 >> 19 & <uint64_t>0x0000007F0000007FU
+    cdef uint64_t pairs = heads | (fours - 100 * heads) << 16
+    heads = pairs * 103 >> 10 & <uint64_t>0x000F000F000F000FU
+    return heads | (pairs - 10 * heads) << 8

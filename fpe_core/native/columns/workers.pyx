@@ -1,7 +1,7 @@
 # A worker turns one block of cells into its tokens, on one thread.
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uintptr_t
 from libc.string cimport memmove, memset
 
 cdef enum:
@@ -26,6 +26,12 @@ cdef struct Task:
     const uint8_t* tweak
     int64_t tweak_size
     int64_t longest_token  # zero if none has more characters than its value
+
+
+cdef inline Tweaks tweaks_in(const Task* task, Cells* cells, int first) noexcept nogil:
+    if task.tweak_per_row:
+        return Tweaks(&cells.data[first], &cells.sizes[first], True)
+    return Tweaks(<const uint8_t**>&task.tweak, &task.tweak_size, False)
 
 
 cdef int sort_by_key(const int64_t* keys, int count, int* order) noexcept nogil:
@@ -64,6 +70,8 @@ cdef class Worker:
     cdef uint8_t* places[BLOCK_ROWS]  # where each token goes, in `output` and in row order
     cdef int64_t sizes[BLOCK_ROWS]    # of each token
     cdef bint needs_packing
+    cdef Span result                      # where the writer will put this block's tokens end to end, if it knows
+    cdef int64_t packed_sizes[BLOCK_ROWS]  # all alike, so that one block after another can use them
 
     def __cinit__(self):
         open_scratch(&self.value_room)
@@ -80,6 +88,9 @@ cdef class Worker:
     @cython.final
     cdef int crypt_block(self, int count, Tokens* tokens) except -1 nogil:
         """Takes the cells in `values` and `tweaks`."""
+        if self.values.is_packed and self.crypt_packed(count, tokens):
+            return DONE
+        list_cells(&self.values, count)
         tokens.sizes, tokens.count, tokens.nulls, tokens.common_size = self.sizes, count, 0, -1
         self.needs_packing = False
         cdef int status = self.make_tokens(count, tokens)
@@ -89,6 +100,23 @@ cdef class Worker:
 
     cdef int make_tokens(self, int count, Tokens* tokens) except -1 nogil:
         return FAULT
+
+    cdef bint crypt_packed(self, int count, Tokens* tokens) except -1 nogil:
+        """A short cut for cells that are not listed yet. Says whether it made every token."""
+        return False
+
+    @cython.final
+    cdef uint8_t* place_packed(self, int count, Tokens* tokens) except NULL nogil:
+        """This may be the result's own memory, so nothing but tokens may go there."""
+        cdef int64_t size = self.values.sizes[0]
+        cdef int row
+        if self.packed_sizes[0] != size or self.packed_sizes[count - 1] != size:
+            for row in range(BLOCK_ROWS):
+                self.packed_sizes[row] = size if row < count else 0
+        tokens[0] = Tokens(self.result.data, &self.packed_sizes[0], count, 0, count * size, size)
+        if self.result.size < tokens.total:
+            tokens.data = <uint8_t*>reserve(&self.output, tokens.total)
+        return <uint8_t*>tokens.data
 
     @cython.final
     cdef bint is_even(self, int count) noexcept nogil:
@@ -130,6 +158,7 @@ cdef class Worker:
             else:
                 self.sizes[row] = max(self.values.sizes[row], longest)
                 total += self.sizes[row]
+                prefetch(<uintptr_t>self.values.data[row])  # they will be read out of order
         cdef uint8_t* place = <uint8_t*>reserve(&self.output, total)
         tokens.data, tokens.total = place, total
         for row in range(count):

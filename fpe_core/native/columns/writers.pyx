@@ -58,6 +58,10 @@ cdef class Writer:
     cdef int reserve(self, Slab slab) except -1:
         return 0
 
+    cdef Span room_in(self, Slab slab) noexcept nogil:
+        """Where `write` would copy the next tokens end to end, if they are all of one size."""
+        return Span(NULL, 0)
+
     cdef int write(self, Slab slab, int64_t row, const Tokens* tokens) except -1 nogil:
         """`row` counts from the start of the slab."""
         return 0

@@ -40,7 +40,7 @@ cdef inline int64_t end_of_cell(const Scanner* scanner, int64_t at) noexcept nog
         word = fpe_load64(data + at)
         hits = bytes_equal_to(word, scanner.delimiter) | bytes_equal_to(word, c"\n") | bytes_equal_to(word, c"\r")
         if hits:
-            return at + (fpe_bit_length(hits & (0 - hits)) >> 3) - 1
+            return at + (fpe_lowest_bit(hits) >> 3)
         at += 8
     while at < scanner.size and data[at] != scanner.delimiter and data[at] != c"\n" and data[at] != c"\r":
         at += 1

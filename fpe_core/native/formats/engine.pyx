@@ -8,7 +8,12 @@ from libc.stdlib cimport free
 from fpe_core.block_ciphers import AES
 from fpe_core.plans.codecs import ItemCodec
 
-SLOT_RANKERS = {"fields": FieldRanker, "text": TextRanker, "email": EmailRanker}
+# By a plan's `ranker`: the ranker, and its worker on a kernel that has lanes.
+SLOT_RANKERS = {
+    "fields": (FieldRanker, FieldWorker),
+    "text": (TextRanker, AsciiWorker),
+    "email": (EmailRanker, AsciiWorker),
+}
 
 
 cdef Engine open_format(const fpe_kernel* kernel, bytes key, plan, bytes tweak):
@@ -28,15 +33,17 @@ cdef class FormatEngine(Engine):
 @cython.final
 cdef class SlotEngine(FormatEngine):
     cdef Ranker ranker
+    cdef object worker_type
     cdef int64_t longest_token
 
     cdef int compile(self, plan) except -1:
-        self.ranker, self.longest_token = SLOT_RANKERS[plan.ranker](plan), plan.longest_token
+        ranker_type, lane_worker_type = SLOT_RANKERS[plan.ranker]
+        self.ranker, self.longest_token = ranker_type(plan), plan.longest_token
+        self.worker_type = SlotWorker if self.key.aes.kernel.round == NULL else lane_worker_type
         return 0
 
     cdef Worker new_worker(self, request):
-        has_layouts = isinstance(self.ranker, FieldRanker) and self.key.aes.kernel.match != NULL
-        return (FieldWorker if has_layouts else SlotWorker)(self, self.ranker)
+        return self.worker_type(self, self.ranker)
 
     def crypt(self, value, tweak, bint decrypt, /):
         cdef bytes checked = checked_tweak(self, tweak)

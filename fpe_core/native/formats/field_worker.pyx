@@ -1,7 +1,7 @@
 # The worker of a plan of fields: runs the rows of each common layout together, in vector registers.
 
 cimport cython
-from libc.stdint cimport int16_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int16_t, int64_t, uint8_t, uint16_t, uint64_t, uintptr_t
 from libc.string cimport memmove
 
 cdef enum:
@@ -9,6 +9,7 @@ cdef enum:
     # For the rows of one size. They bound the time spent on rows that share no layout.
     MOST_LAYOUTS = 24
     MOST_VAIN_LAYOUTS = 3
+    CACHED_LANES = 512
     PITCH_PADDING = 40  # words, so that a lane's words do not compete for one set of the cache
 
 
@@ -17,8 +18,8 @@ cdef enum:
 cdef class FieldWorker(SlotWorker):
     cdef Layout layout
     cdef Scratch lane_room
+    cdef bint met_misfit  # in the last packed block, so that the next is not tried that way
     # For each lane:
-    cdef int lane_rows[BLOCK_ROWS]
     cdef uint64_t* words    # numerals; word k is at k * pitch + lane
     cdef uint64_t* misfits  # not zero if the row is invalid, or has another layout
     cdef uint64_t* sums
@@ -32,14 +33,11 @@ cdef class FieldWorker(SlotWorker):
     def __dealloc__(self):
         close_scratch(&self.lane_room)
 
-    cdef int crypt_layouts(self, int count) except -1 nogil:
+    cdef int crypt_in_lanes(self, int count) except -1 nogil:
         cdef int rest, stop, first = 0, left = 0
         cdef int64_t size
         while first < count:
-            size = self.values.sizes[self.rows[first]]
-            stop = count if self.values.is_even else first
-            while stop < count and self.values.sizes[self.rows[stop]] == size:
-                stop += 1
+            size, stop = self.values.sizes[self.rows[first]], self.end_of_size(first, count)
             rest = self.crypt_size(self.rows + first, stop - first) if 0 < size <= LAYOUT_SIZE else stop - first
             memmove(self.rows + left, self.rows + first, rest * sizeof(int))
             first, left = stop, left + rest
@@ -52,7 +50,7 @@ cdef class FieldWorker(SlotWorker):
             if count - passed < FEWEST_LAYOUT_ROWS or in_vain == MOST_VAIN_LAYOUTS:
                 break
             if self.take_layout(rows[passed]):
-                left = passed + self.crypt_layout(rows + passed, count - passed)
+                left = passed + self.crypt_in_parts(rows + passed, count - passed)
                 in_vain += count - left < FEWEST_LAYOUT_ROWS // 2
                 count = left
             else:
@@ -67,54 +65,69 @@ cdef class FieldWorker(SlotWorker):
             return False
         return set_layout(&self.layout, <FieldRanker>self.ranker, &form)
 
-    cdef int crypt_layout(self, int* rows, int count) except -1 nogil:
+    cdef int crypt_in_parts(self, int* rows, int count) except -1 nogil:
         """Leaves in `rows` those that do not fit, and counts them."""
-        cdef Layout* layout = &self.layout
-        cdef const int* own_rows = rows
-        cdef Walks walks
-        self.open_lanes(count)
-        self.load(rows, count)
-        walks.count, walks.bits, walks.numbers = count, layout.bits, self.numbers
-        walks.largest, walks.largest_per_lane = &layout.largest[0], False
-        if self.rank(count):
-            walks.count, own_rows = self.drop_misfits(rows, count), self.lane_rows
-        if walks.count:
-            self.open_macs(&walks.bases, walks.count if layout.move_count or self.task.tweak_per_row else 1)
-            self.mac_tweaks_of_lanes(&walks.bases, self.tweaks_of(own_rows, walks.count))
-            self.memo.permute(self.aes, &self.space, &walks, self.task.decrypt)
-            self.unrank(walks.count)
-            self.store(own_rows, walks.count)
-        return count - walks.count
+        cdef int rest, first = 0, left = 0, most = self.most_lanes()
+        while first < count:
+            rest = self.crypt_layout(rows + first, min(most, count - first))
+            memmove(rows + left, rows + first, rest * sizeof(int))
+            first, left = first + most, left + rest
+        return left
 
-    cdef int open_lanes(self, int count) except -1 nogil:
+    cdef int crypt_layout(self, int* rows, int count) except -1 nogil:
+        cdef const int* own_rows = rows
+        cdef int fitting = count
+        if self.rank(Rows(<uint8_t**>self.values.data, rows, self.layout.size, count)):
+            fitting, own_rows = self.drop_misfits(rows, count), self.lane_rows
+        if fitting:
+            self.permute(self.tweaks_of(own_rows, fitting), fitting)
+            self.unrank(Rows(&self.places[0], own_rows, self.layout.size, fitting))
+        return count - fitting
+
+    cdef bint crypt_packed(self, int count, Tokens* tokens) except -1 nogil:
+        """Goes from the column's memory to the result's, with no list of rows, unless a row does not fit."""
+        cdef int64_t size = self.values.sizes[0]
+        if count < FEWEST_LAYOUT_ROWS or not 0 < size <= LAYOUT_SIZE or self.met_misfit or not self.is_even(count):
+            self.met_misfit = False
+            return False
+        if not self.take_layout(0):
+            return False
+        cdef uint8_t* text = <uint8_t*>self.values.data[0]
+        cdef uint8_t* places = self.place_packed(count, tokens)
+        cdef int lanes, first = 0
+        while first < count:
+            lanes = min(self.most_lanes(), count - first)
+            self.met_misfit = self.rank(Rows(&text, NULL, <int>size, lanes))
+            if self.met_misfit:
+                return False
+            text += lanes * size
+            self.space.row_size, self.space.next_rows, self.space.tokens = <int>size, <uintptr_t>text, <uintptr_t>places
+            self.permute(tweaks_in(self.task, &self.tweaks, first), lanes)
+            self.space.row_size = 0
+            self.unrank(Rows(&places, NULL, <int>size, lanes))
+            first, places = first + lanes, places + lanes * size
+        return True
+
+    cdef inline int most_lanes(self) noexcept nogil:
+        """Few enough to stay in the cache, unless the walks are long, and need many lanes to end together."""
+        return CACHED_LANES if self.layout.bits >= FEWEST_BITS else BLOCK_ROWS
+
+    cdef int permute(self, Tweaks tweaks, int count) except -1 nogil:
+        cdef Walks walks
+        walks.count, walks.bits, walks.numbers = count, self.layout.bits, self.numbers
+        walks.largest, walks.largest_per_lane = &self.layout.largest[0], False
+        self.open_macs(&walks.bases, count if self.layout.move_count or tweaks.per_lane else 1)
+        self.mac_tweaks(&walks.bases, &tweaks)
+        count_work(&self.space.watch, count * self.task.tweak_size)
+        return self.memo.permute(self.aes, &self.space, &walks, self.task.decrypt)
+
+    cdef int open_words(self, int count) except -1 nogil:
         cdef int64_t pitch = whole_groups(count) + PITCH_PADDING
         cdef int arrays = self.layout.word_count + 3 + limbs_of(self.layout.bits)
         self.pitch, self.words = pitch, <uint64_t*>reserve(&self.lane_room, arrays * pitch * sizeof(uint64_t))
         self.misfits = self.words + self.layout.word_count * pitch
         self.sums, self.parts, self.numbers = self.misfits + pitch, self.misfits + 2 * pitch, self.misfits + 3 * pitch
         return 0
-
-    cdef void load(self, const int* rows, int count) noexcept nogil:
-        """The lanes that pad the last group repeat the first."""
-        cdef const uint8_t** data = self.values.data
-        cdef uint64_t* words
-        cdef int k, lane, size = self.layout.size
-        for k in range(self.layout.word_count):
-            words = self.words + k * self.pitch
-            for lane in range(count):
-                words[lane] = load_word(data[rows[lane]], size, k)
-            for lane in range(count, whole_groups(count)):
-                words[lane] = words[0]
-
-    cdef void store(self, const int* rows, int count) noexcept nogil:
-        cdef uint8_t** places = self.places
-        cdef const uint64_t* words
-        cdef uint64_t firsts
-        cdef int k, lane, size = self.layout.size
-        for k in range(self.layout.word_count - 1, -1, -1):
-            words, firsts = self.words + k * self.pitch, self.layout.words[k].firsts
-            for lane in range(count):
-                store_word(places[rows[lane]], size, k, words[lane] + firsts)
 
     cdef inline void join(self, const LayoutPiece* piece, uint64_t* numbers, int count) noexcept nogil:
         self.aes.kernel.join(&piece.lanes, self.words + piece.at // 8 * self.pitch, self.pitch, numbers, count)
@@ -128,8 +141,11 @@ cdef class FieldWorker(SlotWorker):
             layout.words, layout.word_count, self.words, self.pitch, layout.modulus, layout.magic, self.sums, count
         )
 
-    cdef bint rank(self, int count) noexcept nogil:
+    cdef bint rank(self, Rows rows) except -1 nogil:
         """Says whether there is a misfit."""
+        cdef int count = rows.count
+        self.open_words(count)
+        load_words(rows, self.words, self.pitch)
         cdef Layout* layout = &self.layout
         cdef uint64_t* misfits = self.misfits
         cdef uint64_t* numbers = self.numbers
@@ -165,7 +181,8 @@ cdef class FieldWorker(SlotWorker):
                     numbers[lane] = numbers[lane] * size + parts[lane]
         return any_wrong != 0
 
-    cdef void unrank(self, int count) noexcept nogil:
+    cdef void unrank(self, Rows rows) noexcept nogil:
+        cdef int count = rows.count
         cdef Layout* layout = &self.layout
         cdef uint64_t* numbers = self.numbers
         cdef uint64_t* parts
@@ -177,6 +194,8 @@ cdef class FieldWorker(SlotWorker):
             if piece.limbs > 1:
                 for lane in range(count):
                     divide_out_chunks(&piece.size, numbers + lane * limbs, piece.limbs, parts + lane, 1)
+            elif k and layout.bits + piece.size.bits <= 64:
+                divide_small_lanes(piece.size, numbers, parts, count)
             elif parts != numbers:
                 divide_lanes(piece.size.value, piece.size.reciprocal, numbers, limbs, parts, count)
             if piece.field != NULL:
@@ -190,55 +209,55 @@ cdef class FieldWorker(SlotWorker):
             for lane in range(count):
                 parts[lane] = layout.solutions[parts[lane]]
             self.split(&layout.solved, parts, count)
+        for k in range(layout.word_count - 1, -1, -1):
+            store_word(rows, k, self.words + k * self.pitch, layout.words[k].firsts)
 
     cdef int drop_misfits(self, int* rows, int count) noexcept nogil:
         """Moves the lanes that fit to the front, and counts them. `rows` is left with the others."""
         cdef int* lanes = <int*>self.sums
-        cdef uint64_t* words
-        cdef int k, lane, row, left = 0, fitting = 0, limbs = limbs_of(self.layout.bits)
-        for lane in range(count):
-            row = rows[lane]
-            rows[left], self.lane_rows[fitting], lanes[fitting] = row, row, lane
-            left += self.misfits[lane] != 0
-            fitting += self.misfits[lane] == 0
+        cdef int k, limbs = limbs_of(self.layout.bits)
+        cdef int fitting = part_rows(self.misfits, rows, count, self.lane_rows, lanes, rows)
         for k in range(self.layout.word_count):
-            words = self.words + k * self.pitch
-            for lane in range(fitting):
-                words[lane] = words[lanes[lane]]
+            keep_lanes(self.words + k * self.pitch, 1, lanes, fitting)
         for k in range(limbs):
-            for lane in range(fitting):
-                self.numbers[lane * limbs + k] = self.numbers[lanes[lane] * limbs + k]
+            keep_lanes(self.numbers + k, limbs, lanes, fitting)
         return fitting
 
-    cdef void mac_tweaks_of_lanes(self, Macs* bases, Tweaks tweaks) noexcept nogil:
+    cdef void mac_tweaks(self, Macs* bases, const Tweaks* tweaks) noexcept nogil:
         cdef Layout* layout = &self.layout
         cdef const Move* move = &layout.moves[0]
-        cdef const Move* end = move + layout.move_count
-        cdef uint64_t* kept = self.parts
         cdef uint64_t* state
-        cdef uint64_t constant
-        cdef int k, lane, count = bases.count
-        start_ff1_macs(self.aes, bases, 2, ff1_length(layout.bits), layout.prefix_size, &tweaks)
+        cdef uint64_t firsts, own
+        cdef int k, count = bases.count
+        start_ff1_macs(self.aes, bases, 2, ff1_length(layout.bits), layout.prefix_size, tweaks)
         for k in range((layout.prefix_size + 7) // 8):
-            state, constant = bases.lo if k % 2 else bases.hi, fpe_load64(layout.prefix + 8 * k)
-            if move < end and move.target == k:
-                clear_limbs(kept, count)
-                while move < end and move.target == k:
-                    move_numerals(move[0], self.words + move.source * self.pitch, kept, count)
-                    move += 1
-                for lane in range(count):
-                    state[lane] ^= fpe_swap64(constant + kept[lane])
-            else:
-                xor_words(state, fpe_swap64(constant), count)
+            state, firsts = bases.lo if k % 2 else bases.hi, fpe_load64(layout.prefix + 8 * k)
+            while move.mask and move.target == k:
+                own = firsts if move[1].target != k or not move[1].mask else firsts & rotate(move.mask, move.turn)
+                add_kept(move[0], own, self.words + move.source * self.pitch, state, count)
+                firsts, move = firsts ^ own, move + 1
+            xor_words(state, fpe_swap64(firsts), count)
             if k % 2 and 8 * (k + 1) <= layout.prefix_size:
                 encrypt_blocks(self.aes, bases.hi, bases.lo, count)
-        absorb_messages(self.aes, bases, &tweaks, layout.prefix_size % 16, ff1_reach(layout.bits))
+        absorb_messages(self.aes, bases, tweaks, layout.prefix_size % 16, ff1_reach(layout.bits))
 
 
-cdef inline void move_numerals(Move move, const uint64_t* words, uint64_t* kept, int count) noexcept nogil:
+cdef inline uint64_t rotate(uint64_t word, unsigned int bits) noexcept nogil:
+    return word << (bits & 63) | word >> (-bits & 63)
+
+
+cdef inline void add_kept(Move move, uint64_t firsts, const uint64_t* words, uint64_t* state, int count) noexcept nogil:
     cdef int lane
     for lane in range(count):
-        kept[lane] |= (words[lane] & move.mask) << move.left >> move.right
+        state[lane] ^= fpe_swap64(firsts + rotate(words[lane] & move.mask, move.turn))
+
+
+cdef inline void divide_small_lanes(Divisor divisor, uint64_t* numbers, uint64_t* remainders, int count) noexcept nogil:
+    cdef uint64_t quotient
+    cdef int lane
+    for lane in range(count):
+        quotient = small_quotient(&divisor, numbers[lane])
+        numbers[lane], remainders[lane] = quotient, numbers[lane] - quotient * divisor.value
 
 
 cdef inline uint64_t numbers_to_numerals(

@@ -36,6 +36,9 @@ cdef struct Field:
     const int16_t* numerals  # at each number; negative where there is none
 
 
+native_check = lru_cache(64)(Check)
+
+
 @lru_cache(64)
 def number_tables(length, numbers):
     numerals = array("h", [-1]) * 10**length
@@ -67,19 +70,19 @@ cdef inline uint8_t upper_case(uint8_t symbol) noexcept nogil:
     return symbol - 32 if is_among(symbol, c"a", 26) else symbol
 
 
-# After a form's slots lie the places of its symbols, and then their values in the order of the check.
+# After a form's slots lie the places of its symbols, and then the symbols, with room to repeat them.
 cdef inline uint32_t* places_in(const Form* form) noexcept nogil:
     return <uint32_t*>(form.slots + form.size)
 
 
-cdef inline uint8_t* values_in(const Form* form) noexcept nogil:
+cdef inline uint8_t* symbols_in(const Form* form) noexcept nogil:
     return <uint8_t*>(places_in(form) + form.size)
 
 
-cdef inline void write_number(Form* form, int first, int length, uint32_t number) noexcept nogil:
+cdef inline void write_number(uint8_t* digits, int length, uint32_t number) noexcept nogil:
     cdef int i
-    for i in range(first + length - 1, first - 1, -1):
-        form.token[places_in(form)[i]] = <uint8_t>(c"0" + number % 10)
+    for i in range(length - 1, -1, -1):
+        digits[i] = <uint8_t>(c"0" + number % 10)
         number //= 10
 
 
@@ -103,10 +106,11 @@ cdef class FieldRanker(Ranker):
                 self.kinds[separator] = SEPARATOR
         for field in fields:
             self.add_field(field)
-        self.fewest = self.most = self.fixed_length
+            if field.role == "solve":
+                self.check = native_check(plan.check, field)
+        self.fewest, self.most, self.binds_shape = self.fixed_length, self.fixed_length, plan.binds_shape
         if plan.lengths is not None:
-            self.fewest, self.most = min(plan.lengths[:1]), plan.lengths.stop - 1
-        self.check, self.binds_shape = plan.check and Check(plan.check), plan.binds_shape
+            self.fewest, self.most = plan.lengths.start, plan.lengths.stop - 1
 
     def __dealloc__(self):
         free(self.fields)
@@ -145,93 +149,88 @@ cdef class FieldRanker(Ranker):
                 return False
             first += self.length_of(self.fields + k, form)
         form.shape_size = form.symbol_count if self.binds_shape else 0
-        if self.check is not None and self.read_until(form, form.value, form.symbol_count) != self.check.accept:
+        if self.check is not None and not self.check.passes(self.in_checked_order(form), form.symbol_count):
             return False
         return form.slot_count > 0
 
     cdef inline bint find_symbols(self, Form* form) noexcept nogil:
-        cdef const uint8_t* cursor = form.value
-        cdef const uint8_t* end = cursor + form.size
+        cdef const uint8_t* value = form.value
+        cdef const uint8_t* cursor
         cdef uint32_t* places = places_in(form)
-        cdef uint32_t kind, point
-        cdef int count = 0
-        while cursor < end:
-            kind = self.kinds[cursor[0]]
+        cdef uint8_t* symbols = symbols_in(form)
+        cdef uint32_t kind, point, at = 0, size = form.size
+        cdef size_t count = 0
+        while at < size:
+            kind = self.kinds[value[at]]
             if kind != STRANGER:
-                places[count] = <uint32_t>(cursor - form.value)
+                places[count], symbols[count] = at, value[at]
                 count += kind == SYMBOL
-                cursor += 1
-            elif self.punctuation is None or not self.punctuation.read(&cursor, end, &point) >> KEPT_BIT:
+                at += 1
+                continue
+            cursor = value + at
+            if self.punctuation is None or not self.punctuation.read(&cursor, value + size, &point) >> KEPT_BIT:
                 return False
-        form.symbol_count = count
+            at = <uint32_t>(cursor - value)
+        form.symbol_count = <int>count
         return True
 
-    cdef inline bint scan_field(self, Form* form, const Field* shared, int first) noexcept nogil:
-        cdef Field field = shared[0]  # a store cannot change a copy, so it stays in registers
-        cdef const SymbolClass* members
-        cdef const uint32_t* places = places_in(form)
-        cdef const uint8_t* value = form.value
+    cdef inline bint scan_field(self, Form* form, const Field* field, int first) noexcept nogil:
+        """A slot's place is among the symbols."""
+        cdef const SymbolClass* found
+        cdef SymbolClass members = field.classes[0]
+        cdef const uint8_t* symbols = symbols_in(form)
         cdef uint8_t* shape = form.shape
         cdef Slot* slot = form.slots + form.slot_count
-        cdef uint32_t number = 0
-        cdef uint8_t symbol
+        cdef bint is_kept = field.role == KEPT, has_slots = field.role == CHANGED and not field.number_count
+        cdef uint32_t symbol, number = 0
         cdef int i
-        for i in range(first, first + self.length_of(&field, form)):
-            symbol = value[places[i]]
-            members = class_in(&field, symbol)
-            if members == NULL:
-                return False
-            shape[i] = upper_case(symbol if field.role == KEPT else members.first)
-            if field.number_count:
-                number = 10 * number + symbol - c"0"
-            elif field.role == CHANGED:
-                slot[0] = Slot(places[i], members.first, members.size, symbol - members.first, False)
+        for i in range(first, first + self.length_of(field, form)):
+            symbol = symbols[i]
+            if not is_among(symbol, members.first, members.size):
+                found = class_in(field, <uint8_t>symbol)
+                if found == NULL:
+                    return False
+                members = found[0]
+            shape[i] = upper_case(<uint8_t>symbol if is_kept else members.first)
+            if has_slots:
+                slot[0] = Slot(i, members.first, members.size, symbol - members.first, False)
                 slot += 1
+            else:
+                number = 10 * number + symbol - c"0"
         form.slot_count = <int>(slot - form.slots)
         if field.number_count and field.role == CHANGED:
-            add_slot(form, places[first], 0, field.number_count, field.numerals[number])
+            add_slot(form, first, 0, field.number_count, field.numerals[number])
         return not field.number_count or field.numerals[number] >= 0
+
+    cdef inline const uint8_t* in_checked_order(self, Form* form) noexcept nogil:
+        cdef uint8_t* symbols = symbols_in(form)
+        cdef int i
+        for i in range(min(self.check.rotation, form.symbol_count)):
+            symbols[form.symbol_count + i] = symbols[i]
+        return symbols + min(self.check.rotation, form.symbol_count)
 
     cdef void spell(self, Form* form) noexcept nogil:
         cdef const Slot* slot = form.slots
         cdef const Field* field
-        cdef const Field* solved = NULL
+        cdef const uint32_t* places = places_in(form)
+        cdef uint8_t* symbols = symbols_in(form)
         cdef uint8_t* token = form.token
-        cdef int k, _, first = 0, first_solved = 0
+        cdef int i, k, length, number, first = 0, solved = 0, count = form.symbol_count
         for k in range(self.field_count):
             field = self.fields + k
+            length = self.length_of(field, form)
             if field.role == SOLVED:
-                solved, first_solved = field, first
+                solved = first
             elif field.role == CHANGED and field.number_count:
-                write_number(form, first, field.length, field.numbers[slot.numeral])
+                write_number(symbols + first, length, field.numbers[slot.numeral])
                 slot += 1
             elif field.role == CHANGED:
-                for _ in range(self.length_of(field, form)):
-                    token[slot.at] = <uint8_t>(slot.first + slot.numeral)
-                    slot += 1
-            first += self.length_of(field, form)
-        if solved != NULL:
-            self.solve(form, solved, first_solved)
-
-    cdef inline int read_until(self, Form* form, const uint8_t* text, int stop) noexcept nogil:
-        """Lists the values of all the text's symbols, and returns the check's state before the turn `stop`."""
-        cdef const uint32_t* places = places_in(form)
-        cdef uint8_t* values = values_in(form)
-        cdef int i, count = form.symbol_count
+                for i in range(length):
+                    symbols[first + i] = <uint8_t>(slot[i].first + slot[i].numeral)
+                slot += length
+            first += length
+        if self.check is not None:
+            number = self.check.solve(self.in_checked_order(form), count, self.check.turn_of(solved, count))
+            write_number(symbols + solved, self.check.solved_length, number)
         for i in range(count):
-            values[self.check.turn_of(i, count)] = value_of(text[places[i]])
-        return self.check.run(self.check.start, values, stop, self.check.phase_at(0, count))
-
-    cdef void solve(self, Form* form, const Field* field, int first) noexcept nogil:
-        """The plan has made sure that one of the field's numbers passes."""
-        cdef int i, k, count = form.symbol_count, turn = self.check.turn_of(first, count)
-        cdef int state = self.read_until(form, form.token, turn), phase = self.check.phase_at(turn, count)
-        cdef uint8_t* values = values_in(form) + turn
-        cdef uint32_t number
-        for k in range(field.number_count):
-            number = field.numbers[k]
-            for i in range(field.length - 1, -1, -1):
-                values[i], number = number % 10, number // 10
-            if self.check.run(state, values, count - turn, phase) == self.check.accept:
-                write_number(form, first, field.length, field.numbers[k])
-                return
+            token[places[i]] = symbols[i]

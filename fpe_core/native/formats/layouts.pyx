@@ -22,7 +22,7 @@ cdef struct LayoutPiece:
 # Takes kept numerals from a word of the value to a word of FF1's tweak.
 cdef struct Move:
     int source, target
-    int left, right  # shifts
+    unsigned int turn  # to the left, in bits
     uint64_t mask
 
 cdef struct Layout:
@@ -36,7 +36,7 @@ cdef struct Layout:
     int prefix_size
     uint8_t prefix[LAYOUT_SIZE + 8]
     int move_count
-    Move moves[LAYOUT_SIZE]
+    Move moves[LAYOUT_SIZE + 1]  # and then zeros
     # The check, if the modulus is not zero:
     uint64_t modulus, magic
     LayoutPiece solved
@@ -57,7 +57,7 @@ cdef bint set_layout(Layout* layout, FieldRanker ranker, const Form* form) noexc
     for k in range(limbs_of(form.bits)):
         layout.largest[k] = form.largest[k]
     for k in range(layout.word_count):
-        layout.words[k].firsts = load_word(form.value, form.size, k)
+        layout.words[k].firsts = fpe_swap64(padded_word(form.value, form.size, 8 * k))
     for k in range(ranker.field_count):
         field = ranker.fields + k
         for i in range(first, first + ranker.length_of(field, form)):
@@ -99,10 +99,9 @@ cdef bint add_symbol(Layout* layout, const Field* field, int at, uint8_t radix, 
 
 
 cdef void add_move(Layout* layout, int source, int target) noexcept nogil:
-    cdef int shift = 8 * (target % 8 - source % 8)
-    cdef Move move = Move(source // 8, target // 8, max(shift, 0), max(-shift, 0), <uint64_t>0xFF << 8 * (source % 8))
+    cdef Move move = Move(source // 8, target // 8, 8 * (target - source) & 63, <uint64_t>0xFF << 8 * (source % 8))
     cdef Move* last = layout.moves + max(layout.move_count - 1, 0)
-    if last.mask and last.source == move.source and last.target == move.target and last.left - last.right == shift:
+    if last.mask and last.source == move.source and last.target == move.target and last.turn == move.turn:
         last.mask |= move.mask
     else:
         layout.moves[layout.move_count] = move

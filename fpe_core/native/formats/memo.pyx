@@ -10,6 +10,8 @@ cdef enum:
     FIRST_MEMO_BITS = 6
     MOST_MEMO_BITS = 18
     MEMO_TABLE_ENTRIES = 1 << 21
+    SEARCH_COST = 4
+    MOST_DEBT = 1 << 14
     ANSWER_BITS = 28
     WHOLE_DOMAIN = 1 << REMEMBERED_BITS  # in place of a number: the answer is where its sorted table starts
 
@@ -35,6 +37,8 @@ cdef class Memo:
     cdef uint16_t* tables
     cdef int64_t tables_used
     cdef Scratch room
+    # What its searches have cost beyond what they saved, in calls of FF1. Rows with their own tweaks may not repeat.
+    cdef int64_t debt
 
     def __cinit__(self):
         open_scratch(&self.room)
@@ -48,6 +52,9 @@ cdef class Memo:
     cdef int permute(self, const Aes* aes, Workspace* space, const Walks* walks, bint decrypt) except -1 nogil:
         """Up to a block of numbers, in place."""
         if walks.bits > REMEMBERED_BITS:
+            return walk(aes, space, walks, decrypt)
+        if walks.bits > SORTED_BITS and walks.bases.count > 1 and self.debt > MOST_DEBT:
+            self.debt -= (walks.count + 7) // 8  # so that it tries again now and then
             return walk(aes, space, walks, decrypt)
         if walks.bits > SORTED_BITS:
             return self.walk(aes, space, walks, decrypt)
@@ -117,6 +124,7 @@ cdef class Memo:
                 unseen.bases.hi[unseen.count], unseen.bases.lo[unseen.count] = hi, lo
                 unseen.count += 1
         self.count += unseen.count
+        self.debt = max(self.debt + SEARCH_COST * count - ((count - unseen.count) << (FEWEST_BITS - walks.bits)), 0)
         if unseen.count:
             unseen.bases.count = unseen.count if step else 1
             walk(aes, space, &unseen, decrypt)

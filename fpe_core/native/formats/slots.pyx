@@ -1,5 +1,6 @@
 # Turns a text format's value into a number and back, as fpe_core/plans/slots.py does. This branches on the data.
 
+cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
@@ -10,7 +11,7 @@ cdef int64_t max_text_size = MAX_TEXT_SIZE
 cdef int max_rank_bits = FF1_MAX_LENGTH
 
 cdef enum:
-    TWEAK_PADDING = 32   # zeros after FF1's tweak, so that its MAC can read whole blocks
+    TWEAK_PADDING = 16    # zeros after FF1's tweak, so that its MAC can read whole blocks
     ROOM_FOR_A_BYTE = 32  # a ranker's own, for each byte of the value and one more
 
 cdef struct Slot:
@@ -23,7 +24,7 @@ cdef struct Slot:
 cdef struct Form:
     const uint8_t* value
     uint8_t* token
-    int size  # of the value. A ranker whose token has another size sets that when it unranks.
+    int size  # of the value. A ranker whose token has another size sets that when it spells.
     int bits  # of the largest number in its domain
     uint64_t* number
     uint64_t* largest
@@ -46,6 +47,7 @@ cdef class Ranker:
     cdef void spell(self, Form* form) noexcept nogil:
         """Writes the slots into the token, which is a copy of the value."""
 
+    @cython.final
     cdef bint rank(self, Form* form) noexcept nogil:
         """Says whether the value is valid. The number and `largest` start as zero."""
         if form.size and not self.scan(form):
@@ -68,6 +70,7 @@ cdef class Ranker:
         form.bits = 64 * (used - 1) + fpe_bit_length(form.largest[used - 1])
         return form.bits <= max_rank_bits
 
+    @cython.final
     cdef void unrank(self, Form* form, Divisor* divisor) noexcept nogil:
         """Spoils the number. `divisor` is the last one used, since setting one up takes two divisions."""
         cdef Slot* slots = form.slots
@@ -137,20 +140,3 @@ cdef inline void add_slot(Form* form, int at, uint32_t first, uint32_t radix, ui
 
 cdef inline bint is_among(uint32_t symbol, uint32_t first, uint32_t count) noexcept nogil:
     return <uint32_t>(symbol - first) < count
-
-
-cdef inline uint64_t load_word(const uint8_t* text, int size, int k) noexcept nogil:
-    """Word k of a text that goes on with zeros, its first byte lowest. Reads no byte outside the text."""
-    if size < 8:
-        return fpe_load_part(text, size)
-    cdef int at = min(8 * k, size - 8)
-    return fpe_load64(text + at) >> 8 * (8 * k - at)
-
-
-cdef inline void store_word(uint8_t* text, int size, int k, uint64_t word) noexcept nogil:
-    """The reverse. The last word may spoil the one before it, so the words go in from the last."""
-    cdef int at = min(8 * k, size - 8)
-    if size < 8:
-        fpe_store_part(text, word, size)
-    else:
-        fpe_store64(text + at, word << 8 * (8 * k - at))

@@ -15,20 +15,6 @@ cdef class TextRanker(Ranker):
     def __cinit__(self, plan):
         self.table = native_characters()
 
-    cdef bint rank(self, Form* form) noexcept nogil:
-        cdef uint64_t words[ASCII_WORDS]
-        cdef int count = load_ascii(form, words)
-        if not count:
-            return Ranker.rank(self, form)
-        rank_ascii(form, words, count, form.size, False)
-        return True
-
-    cdef void unrank(self, Form* form, Divisor* divisor) noexcept nogil:
-        if form.slot_count == BY_WORDS:
-            unrank_ascii(form, (form.size + 7) // 8)
-        else:
-            Ranker.unrank(self, form, divisor)
-
     cdef bint scan(self, Form* form) noexcept nogil:
         return self.scan_letters(form, form.size, False)
 
@@ -100,17 +86,6 @@ cdef class EmailRanker(TextRanker):
 
     def __cinit__(self, plan):
         self.keeps_domain = plan.keep_domain
-
-    cdef bint rank(self, Form* form) noexcept nogil:
-        cdef uint64_t words[ASCII_WORDS]
-        cdef int count = load_ascii(form, words)
-        if not count:
-            return Ranker.rank(self, form)
-        cdef int end = address_end(words, count, form.size, self.keeps_domain)
-        if not end or form.value[0] == c"@":
-            return False
-        rank_ascii(form, words, count, end, True)
-        return form.bits > 0
 
     cdef bint scan(self, Form* form) noexcept nogil:
         cdef const uint8_t* text = form.value

@@ -49,16 +49,20 @@ cdef int walk(const Aes* aes, Workspace* space, const Walks* walks, bint decrypt
     open_tile(&tile, &split, lanes, space)
     tile.count, tile.base_per_lane = 0, walks.bases.count > 1
     tile.base_hi[0], tile.base_lo[0] = walks.bases.hi[0], walks.bases.lo[0]
+    if space.row_size:
+        tile.ahead, tile.ahead_of_tokens = space.next_rows, space.tokens
     while started < walks.count or tile.count:
         fresh = min(lanes - tile.count, walks.count - started)
         add_lanes(&tile, &split, walks, rows, started, fresh)
         started += fresh
+        if space.row_size:
+            tile.lines_a_round = (fresh * space.row_size + 10 * CACHE_LINE - 1) // (10 * CACHE_LINE)
         run_ff1(aes, &tile, &split, decrypt)
         count_work(&space.watch, tile.count * split.b)
         if split.is_long:
             drop_long_lanes(&tile, &split, walks, rows)
         else:
-            drop_lanes(&tile, &split, walks, rows)
+            drop_lanes(&tile, &split, walks, rows, fresh)
     return 0
 
 
@@ -68,16 +72,16 @@ cdef inline void cut_number(const uint64_t* x, bint is_wide, int v, uint64_t* a,
     b[0] = x[0] & UINT64_MAX >> (64 - v)
 
 
-cdef inline bint join_number(
-    uint64_t a, uint64_t b, bint is_wide, int v, const uint64_t* largest, uint64_t* x
-) noexcept nogil:
-    """Says whether it is outside its domain."""
-    cdef uint64_t high = a >> (64 - v), low = (a << (v - 1) << 1 if is_wide else a << v) | b
-    x[0] = low
-    if not is_wide:
-        return low > largest[0]
-    x[1] = high
-    return (high > largest[1]) | (high == largest[1]) & (low > largest[0])
+cdef inline void join_number(uint64_t a, uint64_t b, bint is_wide, int v, uint64_t* x) noexcept nogil:
+    x[0] = (a << (v - 1) << 1 if is_wide else a << v) | b
+    if is_wide:
+        x[1] = a >> (64 - v)
+
+
+cdef inline bint is_outside(const uint64_t* x, const uint64_t* largest, bint is_wide) noexcept nogil:
+    if is_wide:
+        return (x[1] > largest[1]) | (x[1] == largest[1]) & (x[0] > largest[0])
+    return x[0] > largest[0]
 
 
 cdef int walk_in_registers(const Aes* aes, const Split* split, const Walks* walks, bint decrypt) noexcept nogil:
@@ -86,7 +90,8 @@ cdef int walk_in_registers(const Aes* aes, const Split* split, const Walks* walk
     cut_number(walks.numbers, is_wide, split.lengths[1], &halves[0], &halves[1])
     while True:
         run_ff1_on_words(aes, split, fpe_block(walks.bases.hi[0], walks.bases.lo[0]), halves, decrypt)
-        if not join_number(halves[0], halves[1], is_wide, split.lengths[1], walks.largest, walks.numbers):
+        join_number(halves[0], halves[1], is_wide, split.lengths[1], walks.numbers)
+        if not is_outside(walks.numbers, walks.largest, is_wide):
             return 0
 
 
@@ -116,36 +121,52 @@ cdef inline void add_lanes(
     tile.count += count
 
 
-cdef inline void drop_lanes(Tile* tile, const Split* split, const Walks* walks, int* rows) noexcept nogil:
-    """Writes out every number, and keeps the lanes that must walk on. Constants give each case its own loop."""
+cdef inline void drop_lanes(Tile* tile, const Split* split, const Walks* walks, int* rows, int fresh) noexcept nogil:
+    """Writes out the numbers, and keeps the lanes that must walk on. Constants give each case its own loops."""
     if walks.bits > 64:
-        keep_outside(tile, split.lengths[1], walks, rows, True, tile.base_per_lane, walks.largest_per_lane)
+        keep_outside(tile, split.lengths[1], walks, rows, fresh, True, walks.largest_per_lane)
     elif walks.largest_per_lane:
-        keep_outside(tile, split.lengths[1], walks, rows, False, tile.base_per_lane, True)
-    elif tile.base_per_lane:
-        keep_outside(tile, split.lengths[1], walks, rows, False, True, False)
+        keep_outside(tile, split.lengths[1], walks, rows, fresh, False, True)
     else:
-        keep_outside(tile, split.lengths[1], walks, rows, False, False, False)
+        keep_outside(tile, split.lengths[1], walks, rows, fresh, False, False)
 
 
 cdef inline void keep_outside(
-    Tile* tile, int v, const Walks* walks, int* rows, bint is_wide, bint base_per_lane, bint largest_per_lane
+    Tile* tile, int v, const Walks* walks, int* rows, int fresh, bint is_wide, bint largest_per_lane
 ) noexcept nogil:
+    """The last `fresh` lanes are of consecutive rows.
+
+    The lanes to keep are first marked in a word. If each store's place hung on the comparison before it, the next
+    lane's loads would wait for that.
+    """
     cdef uint64_t* firsts = tile.halves[0]
     cdef uint64_t* seconds = tile.halves[1]
     cdef uint64_t* base_hi = tile.base_hi
     cdef uint64_t* base_lo = tile.base_lo
     cdef uint64_t* numbers = walks.numbers
     cdef const uint64_t* largest = walks.largest
-    cdef uint64_t a, b
-    cdef size_t lane, row, left = 0
-    for lane in range(<size_t>tile.count):
-        a, b, row = firsts[lane], seconds[lane], rows[lane]
-        firsts[left], seconds[left], rows[left] = a, b, <int>row
-        if base_per_lane:
-            base_hi[left], base_lo[left] = base_hi[lane], base_lo[lane]
-        row <<= is_wide
-        left += join_number(a, b, is_wide, v, largest + (row if largest_per_lane else 0), numbers + row)
+    cdef uint64_t outside
+    cdef size_t i, lane, row, limbs = 1 + is_wide, count = tile.count, old = count - fresh, first = 0, left = 0
+    cdef bint base_per_lane = tile.base_per_lane
+    for lane in range(old):
+        join_number(firsts[lane], seconds[lane], is_wide, v, numbers + rows[lane] * limbs)
+    row = rows[count - 1] + 1 - fresh
+    for i in range(count - old):
+        join_number(firsts[old + i], seconds[old + i], is_wide, v, numbers + (row + i) * limbs)
+    while first < count:
+        outside, lane = 0, min(first + 64, count)
+        while lane > first:
+            lane -= 1
+            row = rows[lane] * limbs
+            outside = 2 * outside + is_outside(numbers + row, largest + (row if largest_per_lane else 0), is_wide)
+        while outside:
+            lane = first + fpe_lowest_bit(outside)
+            firsts[left], seconds[left], rows[left] = firsts[lane], seconds[lane], rows[lane]
+            if base_per_lane:
+                base_hi[left], base_lo[left] = base_hi[lane], base_lo[lane]
+            outside &= outside - 1
+            left += 1
+        first += 64
     tile.count = <int>left
 
 

@@ -1,7 +1,7 @@
 # What the workers of all formats share.
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 cdef enum:
     SHAPE_SIZE_BYTES = 4  # they start FF1's tweak
@@ -28,7 +28,7 @@ cdef class FormatWorker(Worker):
     cdef Tweaks tweaks_of(self, const int* rows, int count) noexcept nogil:
         cdef int lane
         if not self.task.tweak_per_row:
-            return Tweaks(<const uint8_t**>&self.task.tweak, &self.task.tweak_size, False)
+            return tweaks_in(self.task, NULL, 0)
         for lane in range(count):
             self.lane_tweaks.data[lane] = self.tweaks.data[rows[lane]]
             self.lane_tweaks.sizes[lane] = self.tweaks.sizes[rows[lane]]

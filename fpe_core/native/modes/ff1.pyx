@@ -59,6 +59,8 @@ cdef inline void run_ff1(const Aes* aes, Tile* tile, const Split* split, bint de
     lanes.kind, lanes.base_hi, lanes.base_lo = FPE_FF1_Y64 if split.d == 8 else FPE_FF1_Y96, tile.base_hi, tile.base_lo
     if split.is_masked:
         lanes.kind = FPE_FF1_Y64_MASKED if split.d == 8 else FPE_FF1_Y96_MASKED
+    elif split.on_lanes and split.lane_moduli[0].short_shift and split.lane_moduli[1].short_shift:
+        lanes.kind = FPE_FF1_Y64_SHORT
     for step in range(10):
         i = 9 - step if decrypt else step
         side = i % 2

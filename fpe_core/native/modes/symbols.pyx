@@ -1,6 +1,7 @@
 # ASCII text to one-word halves and back, eight symbols at a time across a whole tile.
 
 from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 cdef struct Symbols:
     const fpe_kernel* kernel    # NULL if the alphabet or the kernel does not allow this
@@ -30,11 +31,25 @@ cdef void set_symbols(Symbols* symbols, const fpe_kernel* kernel, const uint32_t
     lanes.radix_magic = <uint32_t>(((<uint64_t>1 << (15 + lanes.radix_bits)) - 1) // lanes.radix + 1)
     lanes.square_magic = <uint32_t>(((<uint64_t>1 << (28 + lanes.square_bits)) - 1) // lanes.square + 1)
     lanes.fourth_magic = <uint32_t>((<uint64_t>1 << (30 + lanes.fourth_bits)) // lanes.fourth)
+    if lanes.fourth_bits <= 15:
+        lanes.narrow_square_magic = <uint32_t>(((<uint64_t>1 << (15 + lanes.square_bits)) - 1) // lanes.square + 1)
+        lanes.narrow_fourth_magic = <uint32_t>(((<uint64_t>1 << (31 + lanes.fourth_bits)) - 1) // lanes.fourth + 1)
 
     symbols.kernel = kernel
     symbols.zeros = alphabet[0] * <uint64_t>0x0101010101010101
     symbols.eighth = <uint64_t>lanes.fourth * lanes.fourth
     symbols.eighth_reciprocal = UINT64_MAX // symbols.eighth
+
+
+cdef void set_row_orders(const Split* split, uint8_t* to_halves, uint8_t* to_row) noexcept nogil:
+    """For the kernel's parse_rows and print_rows. A half's symbols end its word."""
+    cdef int i, place, u = split.lengths[0], n = u + split.lengths[1]
+    memset(to_halves, 0x80, 16)
+    memset(to_row, 0x80, 16)
+    for i in range(n):
+        place = 8 - u + i if i < u else 16 - n + i
+        to_halves[place] = n - 1 - i if split.is_reversed else i
+        to_row[to_halves[place]] = place
 
 
 cdef inline bint parse_group(

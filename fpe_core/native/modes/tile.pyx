@@ -36,8 +36,9 @@ cdef struct Tile:
     uint64_t* lo
     uint64_t* spare
     Watch* watch
-    # Memory that the next tile will probably read. Each round fetches some, while the AES units work.
-    uintptr_t ahead
+    # Memory that the next tile will probably read, and that this one will write. Each round fetches some, while
+    # the AES units work.
+    uintptr_t ahead, ahead_of_tokens
     int lines_a_round
 
 # One for all lanes, or one for each.
@@ -115,7 +116,9 @@ cdef inline void fetch_ahead(Tile* tile) noexcept nogil:
     cdef int _
     for _ in range(tile.lines_a_round):
         prefetch(tile.ahead)
+        prefetch(tile.ahead_of_tokens)
         tile.ahead += CACHE_LINE
+        tile.ahead_of_tokens += CACHE_LINE
 
 
 cdef inline int load_numerals(

@@ -2,9 +2,10 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uintptr_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 cdef enum:
+    ROW_BYTES = 16  # the longest value that the kernel parses whole
     TILE_NUMERALS = 1 << 14  # of values that stay numerals, unless one has more
 
 # The entries from `first` to `stop` of these arrays are rows of one length.
@@ -26,6 +27,44 @@ cdef class CipherWorker(Worker):
     cdef int order[BLOCK_ROWS]
     cdef Cells sorted_values, sorted_tweaks
     cdef uint8_t* sorted_places[BLOCK_ROWS]
+
+    cdef bint crypt_packed(self, int count, Tokens* tokens) except -1 nogil:
+        """Goes from the column's memory to the result's, with no list of rows, unless a symbol is bad."""
+        cdef const Cipher* cipher = self.cipher
+        cdef const fpe_kernel* kernel = cipher.symbols.kernel
+        cdef int64_t size = self.values.sizes[0]
+        if kernel == NULL or size > min(<int>ROW_BYTES, cipher.max_halved) or not self.is_uniform(count):
+            return False
+        cdef uint8_t orders[2][ROW_BYTES]
+        cdef uint8_t* text = <uint8_t*>self.values.data[0]
+        cdef uint8_t* places = self.place_packed(count, tokens)
+        cdef uint8_t* padded = <uint8_t*>reserve(&self.space.numerals, (TILE_LANES + 1) * ROW_BYTES)
+        cdef Run run = Run(<int>size, 0, count, &self.values, &self.tweaks, NULL, NULL)
+        cdef int first = 0
+        cdef bint overruns
+        cdef Split split
+        cdef Tile tile
+        self.open_run(&run, &split, &tile)
+        set_row_orders(&split, orders[0], orders[1])
+        while first < count:
+            self.start_tile(&run, &split, &tile, first)
+            tile.ahead, tile.ahead_of_tokens = <uintptr_t>text + tile.count * size, <uintptr_t>places
+            overruns = (whole_groups(tile.count) - 1) * size + ROW_BYTES > (count - first) * size
+            if overruns:
+                memcpy(padded, text, tile.count * size)
+                memset(padded + tile.count * size, text[0], (TILE_LANES + 1) * ROW_BYTES - tile.count * size)
+            if kernel.parse_rows(
+                &cipher.symbols.lanes, orders[0], padded if overruns else text, size, tile.halves, tile.count
+            ):
+                return False
+            cipher.mode.run_tile(self.key, &tile, &split, self.task.decrypt)
+            kernel.print_rows(
+                &cipher.symbols.lanes, orders[1], padded if overruns else places, size, tile.halves, tile.count
+            )
+            if overruns:
+                memcpy(places, padded, tile.count * size)
+            first, text, places = first + tile.count, text + tile.count * size, places + tile.count * size
+        return True
 
     cdef int make_tokens(self, int count, Tokens* tokens) except -1 nogil:
         return self.crypt_uniform(count, tokens) if self.is_uniform(count) else self.crypt_mixed(count, tokens)
@@ -98,10 +137,20 @@ cdef class CipherWorker(Worker):
                 self.sorted_tweaks.sizes[at] = self.tweaks.sizes[row]
         return count
 
-    cdef inline Tweaks tweaks_from(self, const Run* run, int first) noexcept nogil:
-        if self.task.tweak_per_row:
-            return Tweaks(&run.tweaks.data[first], &run.tweaks.sizes[first], True)
-        return Tweaks(<const uint8_t**>&self.task.tweak, &self.task.tweak_size, False)
+    cdef int open_run(self, const Run* run, Split* split, Tile* tile) except -1 nogil:
+        self.cipher.mode.split(split, self.cipher, self.key, run.length, True, &self.space.moduli)
+        open_tile(tile, split, min(run.stop - run.first, split.most_lanes), &self.space)
+        if run.rows == NULL:  # a tenth of a tile's text
+            tile.lines_a_round = tile.count * run.length // (10 * CACHE_LINE) + 1
+        return count_work(&self.space.watch, self.task.tweak_size)
+
+    cdef inline int start_tile(self, const Run* run, const Split* split, Tile* tile, int first) except -1 nogil:
+        cdef Tweaks tweaks
+        tile.count = min(run.stop - first, split.most_lanes)
+        if self.task.tweak_per_row or first == run.first:
+            tweaks = tweaks_in(self.task, run.tweaks, first)
+            self.cipher.mode.set_tweaks(self.cipher, self.key, tile, split, &tweaks)
+        return count_work(&self.space.watch, tile.count * run.length)
 
     cdef int crypt_run(self, const Run* run) except -1 nogil:
         cdef const Mode* mode = self.cipher.mode
@@ -113,24 +162,16 @@ cdef class CipherWorker(Worker):
         cdef uint16_t* numerals = <uint16_t*>reserve(&self.space.numerals, run.length * sizeof(uint16_t))
         cdef Split split
         cdef Tile tile
-        cdef Tweaks tweaks
         cdef int first = run.first
-        mode.split(&split, self.cipher, self.key, run.length, True, &self.space.moduli)
-        open_tile(&tile, &split, min(run.stop - first, split.most_lanes), &self.space)
-        if run.rows == NULL:  # a tenth of a tile's text
-            tile.lines_a_round = tile.count * run.length // (10 * CACHE_LINE) + 1
-        count_work(&self.space.watch, self.task.tweak_size)
+        self.open_run(run, &split, &tile)
         while first < run.stop:
-            tile.count = min(run.stop - first, split.most_lanes)
+            self.start_tile(run, &split, &tile, first)
             tile.ahead = <uintptr_t>run.values.data[first + tile.count - 1]
-            if self.task.tweak_per_row or first == run.first:
-                tweaks = self.tweaks_from(run, first)
-                mode.set_tweaks(self.cipher, self.key, &tile, &split, &tweaks)
+            tile.ahead_of_tokens = <uintptr_t>run.places[first]
             if self.load(&tile, &split, run, first, numerals) == FAULT:
                 return FAULT
             mode.run_tile(self.key, &tile, &split, self.task.decrypt)
             self.store(&tile, &split, run, first, numerals)
-            count_work(&self.space.watch, tile.count * run.length)
             first += tile.count
         return DONE
 
@@ -140,7 +181,7 @@ cdef class CipherWorker(Worker):
         cdef int at, count, first = run.first
         cdef Tweaks tweaks
         while first < run.stop:
-            count, tweaks = min(run.stop - first, <int>TILE_LANES), self.tweaks_from(run, first)
+            count, tweaks = min(run.stop - first, <int>TILE_LANES), tweaks_in(self.task, run.tweaks, first)
             if cipher.mode.run_text(
                 cipher, &self.key.aes, &self.space,
                 &run.values.data[first], run.places + first, run.length, count, &tweaks, self.task.decrypt,
@@ -160,7 +201,7 @@ cdef class CipherWorker(Worker):
         cdef uint16_t* numerals = <uint16_t*>reserve(&self.space.numerals, most * n * sizeof(uint16_t))
         cdef Tweaks tweaks
         while first < run.stop:
-            count, tweaks = min(run.stop - first, most), self.tweaks_from(run, first)
+            count, tweaks = min(run.stop - first, most), tweaks_in(self.task, run.tweaks, first)
             for lane in range(count):
                 if self.parse(run, first + lane, numerals + lane * n) == FAULT:
                     return FAULT

@@ -13,6 +13,9 @@ cdef extern from "kernel.h" nogil:
         FPE_MOST_PIECE_RADIX
         FPE_MOST_MODULUS
         FPE_JUMP_FROM
+        FPE_LETTER_KIND
+        FPE_SHORT_FEWEST_BITS
+        FPE_SHORT_BITS
 
     ctypedef struct fpe_block:
         uint64_t hi, lo
@@ -24,8 +27,8 @@ cdef extern from "kernel.h" nogil:
         uint64_t value
         uint64_t residues[4]
         uint64_t fractions[4]
-        uint64_t reciprocal
-        int bits
+        uint64_t reciprocal, top_residue, short_reciprocal
+        int bits, short_shift
 
     ctypedef enum fpe_round_kind:
         FPE_FF1_Y64
@@ -34,6 +37,7 @@ cdef extern from "kernel.h" nogil:
         FPE_BPS_WIDE
         FPE_FF1_Y64_MASKED
         FPE_FF1_Y96_MASKED
+        FPE_FF1_Y64_SHORT
 
     ctypedef struct fpe_round:
         fpe_round_kind kind
@@ -52,6 +56,7 @@ cdef extern from "kernel.h" nogil:
         uint32_t radix, radix_magic, radix_bits
         uint32_t square, square_magic, square_bits
         uint32_t fourth, fourth_magic, fourth_bits
+        uint32_t narrow_square_magic, narrow_fourth_magic
 
     ctypedef struct fpe_lane_word:
         uint64_t firsts, largest, weights, jumps
@@ -68,6 +73,12 @@ cdef extern from "kernel.h" nogil:
         void (*round)(const fpe_aes_key*, const fpe_round*, uint64_t*, const uint64_t*, size_t) noexcept nogil
         int (*parse)(const fpe_lane_alphabet*, uint64_t*, size_t) noexcept nogil
         void (*print)(const fpe_lane_alphabet*, uint64_t*, size_t) noexcept nogil
+        int (*parse_rows)(
+            const fpe_lane_alphabet*, const uint8_t*, const uint8_t*, size_t, uint64_t**, size_t
+        ) noexcept nogil
+        void (*print_rows)(
+            const fpe_lane_alphabet*, const uint8_t*, uint8_t*, size_t, uint64_t**, size_t
+        ) noexcept nogil
         int (*shift)(const fpe_lane_alphabet*, uint64_t*, const uint64_t*, int, size_t) noexcept nogil
         int (*match)(const fpe_lane_word*, int, uint64_t*, size_t, uint64_t*, size_t) noexcept nogil
         void (*weigh)(
@@ -75,6 +86,9 @@ cdef extern from "kernel.h" nogil:
         ) noexcept nogil
         void (*join)(const fpe_lane_piece*, const uint64_t*, size_t, uint64_t*, size_t) noexcept nogil
         void (*split)(const fpe_lane_piece*, const uint64_t*, uint64_t*, size_t, size_t) noexcept nogil
+        void (*classify)(uint64_t*, uint64_t*, uint64_t*, size_t) noexcept nogil
+        void (*spell)(uint64_t*, const uint64_t*, const uint64_t*, size_t) noexcept nogil
+        void (*mark_address)(const uint64_t*, int, size_t, uint64_t*, size_t) noexcept nogil
         uint64_t (*spin)(const fpe_aes_key*, size_t) noexcept nogil
 
     int fpe_usable_kernels(const fpe_kernel** kernels)
@@ -93,6 +107,7 @@ cdef extern from "words.h" nogil:
     void prefetch "FPE_PREFETCH"(uintptr_t address)
     uint64_t fpe_multiply_add(uint64_t a, uint64_t b, uint64_t c, uint64_t* high)
     uint64_t fpe_mask_below(uint64_t a, uint64_t b)
+    int fpe_lowest_bit(uint64_t x)
     int fpe_bit_length(uint64_t x)
     uint64_t fpe_divide_public(uint64_t high, uint64_t low, uint64_t divisor)
     uint64_t fpe_swap64(uint64_t x)

@@ -1,7 +1,7 @@
 # What one thread works in, and how it hears that it should stop.
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uintptr_t
 
 cdef enum:
     WORK_BETWEEN_CLOCKS = 1 << 15  # symbols, tweak bytes or limbs
@@ -15,6 +15,9 @@ cdef struct Watch:
 cdef struct Workspace:
     Scratch numerals, moduli, tile
     Watch watch
+    # If rows of this size lie end to end: where the next ones start, and where the tokens of these will go.
+    int row_size
+    uintptr_t next_rows, tokens
 
 
 class Cancelled(Exception):
@@ -26,7 +29,7 @@ cdef inline void open_workspace(Workspace* space) noexcept nogil:
     open_scratch(&space.moduli)
     open_scratch(&space.tile)
     space.watch.cancelled, space.watch.hears_signals = NULL, True
-    space.watch.work = space.watch.next_signal_check = 0
+    space.watch.work = space.watch.next_signal_check = space.row_size = 0
 
 
 cdef inline void close_workspace(Workspace* space) noexcept nogil:
