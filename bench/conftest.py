@@ -41,16 +41,21 @@ def results():
 
 @pytest.fixture
 def measure(benchmark):
-    """Records the best of several runs, in ticks for each of `count` items, and returns a run's result."""
+    """Records the best of several runs, in ticks for each of `count` items.
 
-    def run(name, call, count):
+    `is_right` judges the result of a first run, which is not timed and warms what can be warmed, and of the last.
+    """
+
+    def run(name, call, count, is_right):
         kept = []  # so that freeing a result is timed for neither side
         rounds = 1
         if name not in ONCE_A_PASS:
             start = time.perf_counter()
-            call()
+            kept.append(call())
             rounds = min(max(int(SECONDS / (time.perf_counter() - start)), 3), 500)
+            assert is_right(kept[0])
         benchmark.pedantic(lambda: kept.append(call()), setup=kept.clear, rounds=rounds)
+        assert is_right(kept[0])
         RESULTS.ticks[name] = min(benchmark.stats.stats.min * 1e9 / count, RESULTS.ticks.get(name, math.inf))
         return kept[0]
 
@@ -59,9 +64,8 @@ def measure(benchmark):
 
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter, config):
-    tables = report.tables(RESULTS)
-    for title, table in tables.items():
+    for title, table in report.tables(RESULTS, with_targets=True).items():
         terminalreporter.write_line(f"\n{title}\n\n{table}")
     if config.option.docs:
-        report.rewrite(config.option.docs / "performance.md", tables)
+        report.rewrite(config.option.docs / "performance.md", report.tables(RESULTS, with_targets=False))
         plots.draw(RESULTS, config.option.docs)

@@ -49,6 +49,16 @@ def each_in_hex(
     return lambda: [call(key_hex, tweak_hex, alphabet, item) for item in items]
 
 
+def starts_with(expected: Sequence[Any], at: int = 0) -> Callable[[Any], bool]:
+    """A judge of any kind of column, from that row on."""
+
+    def judge(result: Any) -> bool:
+        part = result[at:][: len(expected)]
+        return (part.to_pylist() if hasattr(part, "to_pylist") else list(part)) == list(expected)
+
+    return judge
+
+
 def on_backend(backend: object, make: Callable[[], T]) -> T:
     with mock.patch.object(fpe_core, "backend", backend):
         return make()

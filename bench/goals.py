@@ -1,8 +1,8 @@
-"""What is measured, and the target of each ratio."""
+"""What is measured, and the target of each ratio. A run prints the targets, and the docs leave them out."""
 
 from typing import NamedTuple
 
-LENGTHS = (6, 16, 19, 32, 38, 39, 64, 128, 256, 512, 1_000, 2_000, 4_000, 10_000)
+LENGTHS = (6, 16, 19, 32, 38, 39, 64, 128, 256, 512, 1_000, 2_000, 4_000, 10_000, 30_000, 100_000)
 COLUMN_ROWS = (100_000, 1_000_000, 5_000_000, 10_000_000)
 FF3_1_LENGTHS = (12, 16, 20, 24)
 
@@ -32,15 +32,24 @@ def _over_floor(label: str, ours: str, target: float) -> Goal:
     return Goal(label, ours, "floor", "the AES floor", target, is_cost=True)
 
 
+def _over_plain(label: str, ours: str, target: float | None) -> Goal:
+    return Goal(label, ours, "arrow 100000", "the plain FF1 column", target, is_cost=True)
+
+
 GOALS = {
     "FF1": [
         _beside_fastfpe("`encrypt`, 16 digits", "encrypt 16", 10),
         _beside_fastfpe("`decrypt`, 16 digits", "decrypt 16", 10),
         _beside_fastfpe("`encrypt`, 256 digits", "encrypt 256", 4, "256"),
+        *[_beside_fastfpe(f"`encrypt`, {n:,} digits", f"encrypt {n}", 1, str(n)) for n in LENGTHS[-2:]],
         _beside_fastfpe("a list of 100,000 16-digit `str`", "list", 50),
         Goal("the same", "list", "split", "`str.split` making as many", is_cost=True),
         _beside_fastfpe("the same as an Arrow column", "arrow 100000", None),
         _over_floor("the same", "arrow 100000", 3),
+        *[
+            Goal(f"the same on `{name}`", f"arrow on {name}", f"floor on {name}", "its AES floor", target, is_cost=True)
+            for name, target in [("vaes512", 2.2), ("vaes256", 1.7)]
+        ],
         _over_floor("the same, decrypted", "arrow decrypt", 3),
         _over_floor("the same, an 8-byte tweak for each row", "arrow tweaks", 5),
         *[_over_floor(f"the same, {rows:,} rows", f"arrow {rows}", 3) for rows in COLUMN_ROWS[1:]],
@@ -59,8 +68,21 @@ GOALS = {
         Goal("the fallback's `FF3_1.encrypt`", "pure ff3_1", "ff3 16", "ff3", 2),
     ],
     "Formats": [
-        *[_beside_fastfpe(f"`{name}`", name, 20) for name in ("CardNumber", "SSN", "Digits", "Integer")],
-        *[_beside_fastfpe(f"`{name}`", name, 4) for name in ("IBAN", "Text", "Email", "Date", "Mask")],
+        *[_over_plain(f"`{name}`", name, 2.5) for name in ("CardNumber", "SSN", "Digits", "Mask")],
+        *[_over_plain(f"`{name}`", name, 1.5) for name in ("Integer", "Date")],
+        *[_over_plain(f"`{name}`", name, target) for name, target in [("IBAN", 5), ("Text", 8), ("Email", 12)]],
+        _over_plain("cards in groups of four", "spaced cards", 3.5),
+        _over_plain("cards, an integer tweak for each row", "CardNumber tweaks", 3.5),
+        _over_plain("cards keeping 6 and 4 digits", "cards, ends kept", 12),
+        _over_plain("cards with spaces at random, so that few share a layout", "scattered cards", None),
+        _over_plain("names with an accent", "accented names", None),
+        _over_plain("`Date`, an integer tweak for each row", "Date tweaks", None),
+    ],
+    "Formats in Python objects and dataframes": [
+        _beside_fastfpe("a list of `int`", "Integer list", 20),
+        _beside_fastfpe("a list of `date`", "Date list", 20),
+        *[_beside_fastfpe(f"one call of `{name}`", f"{name} call", 5) for name in ("Integer", "Date")],
+        *[_beside_fastfpe(f"one call of `{name}`", f"{name} call", None) for name in ("CardNumber", "Text")],
         *[
             Goal(f"`{name}` on a {library} Series", f"{name} in {library}", arrow, "pyarrow", 1.5, is_cost=True)
             for name, arrow in [("CardNumber", "CardNumber"), ("FF1", "arrow 100000")]

@@ -27,12 +27,15 @@ class Results:
         return all(name in self.ticks for name in names)
 
 
-def tables(results: Results) -> dict[str, str]:
-    header = ["work", "ns", "ticks", "beside", "its ns", "ratio", "target"]
+def tables(results: Results, with_targets: bool) -> dict[str, str]:
+    header = ["work", "ns", "ticks", "beside", "its ns", "ratio", *["target"] * with_targets]
     found = {
         "Machine": _machine(),
         **{
-            title: table(header, [_goal_row(results, goal) for goal in goals if results.has(goal.ours, goal.other)])
+            title: table(
+                header,
+                [_goal_row(results, goal)[: len(header)] for goal in goals if results.has(goal.ours, goal.other)],
+            )
             for title, goals in GOALS.items()
         },
         "FF1 by length": table(["digits", "ns", "fastfpe ns", "speed-up"], list(_length_rows(results))),

@@ -2,7 +2,7 @@
 
 import pytest
 from Crypto.Cipher import Blowfish
-from data import KEY, on_backend
+from data import KEY, on_backend, starts_with
 from textbook_blowfish import TextbookBlowfish
 
 import fpe
@@ -19,5 +19,5 @@ RUNNERS = {
 @pytest.mark.parametrize("who", RUNNERS)
 def test_zero_blocks(measure, pytestconfig, who):
     encrypt, blocks = RUNNERS[who](), [bytes(8)] * pytestconfig.option.blocks
-    results = measure(f"blowfish {who}", lambda: [encrypt(block) for block in blocks], len(blocks))
-    assert set(results) == {Blowfish.new(KEY, Blowfish.MODE_ECB).encrypt(bytes(8))}
+    judge = starts_with([Blowfish.new(KEY, Blowfish.MODE_ECB).encrypt(bytes(8))] * len(blocks))
+    measure(f"blowfish {who}", lambda: [encrypt(block) for block in blocks], len(blocks), judge)

@@ -86,15 +86,14 @@ def test_the_command(measure, results, folder, rows, kind, size):
     source, output = folder / f"{size}.{kind}", folder / f"out.{kind}"
     arguments = ["encrypt", source, "-o", output, "--column", "card=card", "--force"]
     count = rows if size == "large" else rows // 10
-    peak = measure(f"{kind} {size}", lambda: python(MEASURED, *arguments), count)
+    token = fpe.formats.CardNumber(KEY).encrypt(first_card(source))
+    peak = measure(f"{kind} {size}", lambda: python(MEASURED, *arguments), count, lambda _: first_card(output) == token)
     results.peaks[kind, count] = int(peak) / 1024
-    assert first_card(output) == fpe.formats.CardNumber(KEY).encrypt(first_card(source))
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_a_script(measure, folder, rows, script):
     source = folder / f"large.{script.split()[0]}"
     output = source.with_stem("script")
-    measure(script, lambda: python(SCRIPTS[script], source, output), rows)
-    card = first_card(source)
-    assert first_card(output) == (fpe.FF1(KEY).encrypt(card) if script == "csv script" else card)
+    card = fpe.FF1(KEY).encrypt(first_card(source)) if script == "csv script" else first_card(source)
+    measure(script, lambda: python(SCRIPTS[script], source, output), rows, lambda _: first_card(output) == card)

@@ -1,4 +1,4 @@
-"""Formats and dataframes. Every timed result is also checked against the pure backend's."""
+"""Formats and dataframes. No peer has these formats, so each result is compared with the pure backend's."""
 
 import datetime
 import os
@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from data import KEY, ROWS, cards, on_backend
+from data import KEY, ROWS, SAMPLE, cards, each, on_backend, starts_with
 from stdnum import iban
 
 import fpe
@@ -21,7 +21,7 @@ from fpe_core.pure import PureBackend
 
 RNG = random.Random(0)
 FIRST, LAST = datetime.date(1925, 1, 1), datetime.date(2024, 12, 31)
-CHECKED = 100
+CHECKED = 300
 QUERY_ROWS = 2_000_000
 
 
@@ -38,38 +38,77 @@ def german_iban():
     return f"DE{iban.calc_check_digits('DE00' + account)}{account}"
 
 
-FORMATS = {
-    "CardNumber": ((), None),
-    "SSN": ((), lambda: f"{RNG.randint(1, 665):03}-{RNG.randint(1, 99):02}-{RNG.randint(1, 9999):04}"),
-    "Digits": ((), lambda: f"+1 {digits(3)}-{digits(3)}-{digits(4)}"),
-    "Integer": ((0, 10**9), lambda: RNG.randint(0, 10**9)),
-    "IBAN": ((), german_iban),
-    "Text": ((), lambda: f"{word(3, 9)} {word(4, 11)}".title()),
-    "Email": ((), lambda: f"{word(3, 9)}.{word(4, 11)}@{word(4, 9)}.com"),
-    "Date": ((FIRST, LAST), lambda: FIRST + datetime.timedelta(RNG.randint(0, (LAST - FIRST).days))),
-    "Mask": (("AA-9999-aa",), lambda: f"{word(2, 2).upper()}-{digits(4)}-{word(2, 2)}"),
+def spaced(card):
+    return " ".join(card[at : at + 4] for at in range(0, 16, 4))
+
+
+def scattered(card):
+    return "".join(" " * (RNG.random() < 0.3) + digit for digit in card)
+
+
+def many(make_value):
+    return lambda: [make_value() for _ in range(ROWS)]
+
+
+# The class, its settings, and the values.
+WORK = {
+    "CardNumber": ("CardNumber", (), cards),
+    "SSN": ("SSN", (), many(lambda: f"{RNG.randint(1, 665):03}-{RNG.randint(1, 99):02}-{RNG.randint(1, 9999):04}")),
+    "Digits": ("Digits", (), many(lambda: f"+1 {digits(3)}-{digits(3)}-{digits(4)}")),
+    "Integer": ("Integer", (0, 10**9), many(lambda: RNG.randint(0, 10**9))),
+    "IBAN": ("IBAN", (), many(german_iban)),
+    "Text": ("Text", (), many(lambda: f"{word(3, 9)} {word(4, 11)}".title())),
+    "Email": ("Email", (), many(lambda: f"{word(3, 9)}.{word(4, 11)}@{word(4, 9)}.com")),
+    "Date": ("Date", (FIRST, LAST), many(lambda: FIRST + datetime.timedelta(RNG.randint(0, (LAST - FIRST).days)))),
+    "Mask": ("Mask", ("AA-9999-aa",), many(lambda: f"{word(2, 2).upper()}-{digits(4)}-{word(2, 2)}")),
+    "spaced cards": ("CardNumber", (), lambda: list(map(spaced, cards()))),
+    "scattered cards": ("CardNumber", (), lambda: list(map(scattered, cards()))),
+    "cards, ends kept": ("CardNumber", (6, 4), cards),
+    "accented names": ("Text", (), many(lambda: f"{word(3, 9)}é {word(4, 11)}".title())),
 }
 
 
 def make(name):
-    return getattr(formats, name)(KEY, *FORMATS[name][0])
+    return getattr(formats, WORK[name][0])(KEY, *WORK[name][1])
 
 
 @cache
 def column_of(name):
-    return pa.array(cards() if name == "CardNumber" else [FORMATS[name][1]() for _ in range(ROWS)])
+    return pa.array(WORK[name][2]())
 
 
 @cache
-def first_tokens(name):
-    return on_backend(PureBackend(), lambda: make(name)).encrypt_many(column_of(name)[:CHECKED].to_pylist())
+def are_pure_tokens(name, has_tweaks=False):
+    pure, first = on_backend(PureBackend(), lambda: make(name)), column_of(name)[:CHECKED].to_pylist()
+    return starts_with(pure.encrypt_many(first, tweaks=range(CHECKED) if has_tweaks else None))
 
 
-@pytest.mark.parametrize("name", FORMATS)
+def is_largest_token():
+    return starts_with([max(make("CardNumber").encrypt_many(cards()))])
+
+
+@pytest.mark.parametrize("name", WORK)
 def test_arrow(measure, name):
     cipher, column = make(name), column_of(name)
-    tokens = measure(name, lambda: cipher.encrypt_many(column, threads=1), ROWS)
-    assert tokens[:CHECKED].to_pylist() == first_tokens(name)
+    measure(name, lambda: cipher.encrypt_many(column, threads=1), ROWS, are_pure_tokens(name))
+
+
+@pytest.mark.parametrize("name", ["CardNumber", "Date"])
+def test_arrow_with_an_integer_tweak_for_each_row(measure, name):
+    cipher, column, tweaks, judge = make(name), column_of(name), pa.array(range(ROWS)), are_pure_tokens(name, True)
+    measure(f"{name} tweaks", lambda: cipher.encrypt_many(column, tweaks=tweaks, threads=1), ROWS, judge)
+
+
+@pytest.mark.parametrize("name", ["Integer", "Date"])
+def test_list(measure, name):
+    cipher, items = make(name), column_of(name).to_pylist()
+    measure(f"{name} list", lambda: cipher.encrypt_many(items, threads=1), ROWS, are_pure_tokens(name))
+
+
+@pytest.mark.parametrize("name", ["Integer", "Date", "CardNumber", "Text"])
+def test_one_call_a_value(measure, name):
+    items = column_of(name)[:SAMPLE].to_pylist()
+    measure(f"{name} call", each(make(name).encrypt, items), SAMPLE, are_pure_tokens(name))
 
 
 @pytest.mark.parametrize("library", ["Polars", "pandas"])
@@ -77,18 +116,16 @@ def test_arrow(measure, name):
 def test_series(measure, name, library):
     cipher, column = make(name) if name != "FF1" else fpe.FF1(KEY), column_of("CardNumber")
     series = pl.Series(column) if library == "Polars" else pd.Series(column, dtype="string[pyarrow]")
-    tokens = measure(f"{name} in {library}", lambda: cipher.encrypt_many(series, threads=1), ROWS)
-    assert list(tokens[:CHECKED]) == [cipher.encrypt(card) for card in cards()[:CHECKED]]
+    judge = starts_with([cipher.encrypt(card) for card in cards()[:CHECKED]])
+    measure(f"{name} in {library}", lambda: cipher.encrypt_many(series, threads=1), ROWS, judge)
 
 
 def test_duckdb(measure):
     connection = duckdb.connect(config={"threads": 1})
     connection.from_arrow(pa.table({"card": pa.concat_arrays([column_of("CardNumber")] * 5)})).create("cards")
     fpe_duckdb.register(connection, "card", make("CardNumber"))
-    largest = measure(
-        "DuckDB", lambda: connection.sql("SELECT max(card_encrypt(card)) FROM cards").fetchall(), 5 * ROWS
-    )
-    assert largest == [(max(make("CardNumber").encrypt_many(cards())),)]
+    query = "SELECT max(card_encrypt(card)) FROM cards"
+    measure("DuckDB", lambda: connection.sql(query).fetchone(), 5 * ROWS, is_largest_token())
 
 
 def test_spark(measure, monkeypatch):
@@ -106,5 +143,4 @@ def test_spark(measure, monkeypatch):
         )
         frame = frame.select("card").repartition(os.cpu_count()).cache()
         token = functions.max(fpe_spark.encrypt("card", make("CardNumber")))
-        (largest,) = measure("Spark", lambda: frame.select(token).first(), QUERY_ROWS)
-    assert largest == max(make("CardNumber").encrypt_many(cards()))
+        measure("Spark", lambda: frame.select(token).first(), QUERY_ROWS, is_largest_token())

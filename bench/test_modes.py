@@ -1,10 +1,10 @@
-"""FFX, FF3-1, BPS and VFPE. Every timed result is also checked against a peer's, or the pure backend's."""
+"""FFX, FF3-1, BPS and VFPE. Each result is compared with a peer's, or the pure backend's."""
 
 import fastfpe
 import ff3
 import pyarrow as pa
 import pytest
-from data import KEY, ROWS, SAMPLE, each, each_in_hex, on_backend, random_bytes, values
+from data import KEY, ROWS, SAMPLE, each, each_in_hex, on_backend, random_bytes, starts_with, values
 from goals import FF3_1_LENGTHS, NOTE, NOTE_DIGITS
 from report import COMPARED_KERNELS
 
@@ -35,18 +35,18 @@ def test_one_call_of_ff3_1(measure, length, who):
         "fastfpe ff3_1": each_in_hex(fastfpe.ff3_1.encrypt, items, SHORT_TWEAK),
         "ff3": each(ff3.FF3Cipher(KEY.hex(), SHORT_TWEAK.hex()).encrypt, items),
     }[who]
-    assert measure(f"{who} {length}", call, len(items)) == peer_tokens(items)
+    measure(f"{who} {length}", call, len(items), starts_with(peer_tokens(items)))
 
 
 def test_the_fallback(measure):
     cipher, cards = on_backend(PureBackend(), lambda: fpe.FF3_1(KEY, tweak=SHORT_TWEAK)), values(16)[: SAMPLE // 4]
-    assert measure("pure ff3_1", each(cipher.encrypt, cards), len(cards)) == peer_tokens(cards)
+    measure("pure ff3_1", each(cipher.encrypt, cards), len(cards), starts_with(peer_tokens(cards)))
 
 
 @pytest.mark.parametrize(("name", "tweak"), [("ff1", b""), ("ff3_1", SHORT_TWEAK)], ids=["ff1", "ff3_1"])
 def test_drop_ins(measure, name, tweak):
     ours, theirs = (each_in_hex(getattr(x, name).encrypt, values(16)[:SAMPLE], tweak) for x in (drop_in, fastfpe))
-    assert measure(f"drop-in {name}", ours, SAMPLE) == theirs()
+    measure(f"drop-in {name}", ours, SAMPLE, starts_with(theirs()))
 
 
 @pytest.mark.parametrize("mode", ["FF3_1", "BPS", "VFPE"])
@@ -56,8 +56,8 @@ def test_arrow(measure, mode):
         options, last = {"nonces": pa.array(random_bytes(12))}, random_bytes(12)[-1]
     else:
         options = {"tweak": (last := SHORT_TWEAK if mode == "FF3_1" else TWEAK)}
-    tokens = measure(f"arrow {mode}", lambda: cipher.encrypt_many(column, threads=1, **options), ROWS)
-    assert tokens[-1].as_py() == on_pure(mode).encrypt(values(16)[-1], last)
+    judge = starts_with([on_pure(mode).encrypt(values(16)[-1], last)], at=-1)
+    measure(f"arrow {mode}", lambda: cipher.encrypt_many(column, threads=1, **options), ROWS, judge)
 
 
 @pytest.mark.parametrize("kernel", COMPARED_KERNELS)
@@ -66,8 +66,8 @@ def test_arrow(measure, mode):
 def test_ticks_beside_the_note(measure, mode, digits, kernel):
     encrypt = on_backend(_native.NativeBackend(kernel), lambda: getattr(fpe, mode)(KEY)).encrypt
     items, tweak = values(digits, count=200), NOTE_TWEAKS[mode]
-    tokens = measure(f"{mode} {digits} on {kernel}", lambda: [encrypt(item, tweak) for item in items], len(items))
-    assert tokens[-1] == on_pure(mode).encrypt(items[-1], tweak)
+    judge = starts_with([on_pure(mode).encrypt(items[-1], tweak)], at=-1)
+    measure(f"{mode} {digits} on {kernel}", lambda: [encrypt(item, tweak) for item in items], len(items), judge)
 
 
 @pytest.mark.parametrize("mode", NOTE)
