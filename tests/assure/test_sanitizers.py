@@ -8,6 +8,10 @@ QUICK = [
     "tests/ciphers/test_mode_columns.py",
     "tests/conformance/test_containers.py",
     "tests/ciphers/test_long_values.py",
+    "tests/columns/test_packed.py",
+    "tests/formats/test_fields.py",
+    "tests/formats/test_ascii.py",
+    "tests/formats/test_codecs.py",
 ]
 
 
