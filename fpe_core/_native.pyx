@@ -31,6 +31,8 @@ include "native/modes/table.pyx"
 include "native/modes/single.pyx"
 
 include "native/columns/readers.pyx"
+include "native/columns/list_reader.pyx"
+include "native/columns/chunk_readers.pyx"
 include "native/columns/writers.pyx"
 include "native/columns/numpy.pyx"
 include "native/columns/arrow_export.pyx"
