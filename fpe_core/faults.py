@@ -18,6 +18,7 @@ class Wording(NamedTuple):
 
 
 _CORRECT = "Correct it, or use {instead}."
+_WRONG_CHARACTER = "the character at position {position} is not {wanted}."
 _LOST_DIGITS = "a number may already have lost digits or leading zeros"
 
 WORDINGS = {
@@ -68,7 +69,9 @@ WORDINGS = {
         "To read old data, make a cipher of fpe with allow_small_domain=True.",
     ),
     # Fields
-    "character": Wording(InvalidValueError, "the character at position {position} is not {wanted}.", _CORRECT),
+    "character": Wording(InvalidValueError, _WRONG_CHARACTER, "Remove it."),
+    "letter": Wording(InvalidValueError, _WRONG_CHARACTER, "Remove it, or use {instead}."),
+    "misplaced character": Wording(InvalidValueError, _WRONG_CHARACTER, "Correct the value or the {name}."),
     "spreadsheet": Wording(
         InvalidValueError,
         "the value is in scientific notation from position {position}: a spreadsheet has turned it into a number, "
@@ -84,7 +87,7 @@ WORDINGS = {
     "field": Wording(InvalidValueError, "{rule}.", _CORRECT),
     "checksum": Wording(InvalidValueError, "the value's {check} checksum is wrong.", _CORRECT),
     "nothing to change": Wording(
-        DomainTooSmallError, "the parts that are kept leave nothing to encrypt.", "Keep fewer."
+        DomainTooSmallError, "the parts that are kept leave nothing to encrypt.", "Keep fewer, or leave the value out."
     ),
     # Text
     "refused character": Wording(
@@ -102,9 +105,13 @@ WORDINGS = {
         "an address cannot have the character at position {position}.",
         "Give one bare address, or use {instead}.",
     ),
-    "address": Wording(InvalidValueError, "an address needs a name, an @ and a domain with a dot in it.", _CORRECT),
+    "address": Wording(
+        InvalidValueError, "an address needs a name, an @ and a domain with a dot in it, and no empty part.", _CORRECT
+    ),
     # Ranges
-    "out of range": Wording(InvalidValueError, "the value is outside {bounds}.", "Tokens need other bounds for it."),
+    "out of range": Wording(
+        InvalidValueError, "the value is outside {bounds}.", "Widen them, which changes every token."
+    ),
     "null scalar": Wording(InvalidValueError, "the value is NaT or a null scalar.", "Pass None for a null."),
     "time of day": Wording(
         InvalidValueError, "the value has a time of day, which would be lost.", "Cut it to its date."
@@ -117,7 +124,8 @@ WORDINGS = {
     "date spelling": Wording(
         InvalidValueError,
         "the cell is not a date spelt {pattern}, and the order of day and month is never guessed.",
-        "Give the spelling with --date-format or date_format, such as %d/%m/%Y, or %-m/%-d/%Y with no leading zeros.",
+        "Give the spelling with --date-format or date_format, such as %d/%m/%Y, or %-m/%-d/%Y with no leading zeros. "
+        "A time of day is not taken.",
     ),
     # Tweaks and nonces
     "null tweak": Wording(

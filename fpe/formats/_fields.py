@@ -26,7 +26,6 @@ class CardNumber(Format):
             check=LUHN,
             binds_shape=True,
             rule="a card number has 12 to 19 digits",
-            instead="Digits",
         )
         self._set_up(key, tweak, plan, keep_first=first, keep_last=last)
 
@@ -44,7 +43,7 @@ class SSN(Format):
             Field("change", 2, numbers=range(1, 100), rule="no SSN has group 00"),
             Field("change", 4, numbers=range(1, 10_000), rule="no SSN has serial 0000"),
         )
-        self._set_up(key, tweak, FieldPlan(("ssn",), fields, rule="an SSN has 9 digits", instead="Digits"))
+        self._set_up(key, tweak, FieldPlan(("ssn",), fields, rule="an SSN has 9 digits"))
 
 
 @register("iban")
@@ -57,17 +56,18 @@ class IBAN(Format):
     __slots__ = ()
 
     def __init__(self, key: Bytes, *, tweak: Bytes = b"") -> None:
+        start = "an IBAN starts with two letters and two check digits"
         plan = FieldPlan(
             ("iban",),
             (
-                Field("keep", 2, LETTERS),
-                Field("solve", 2, numbers=range(2, 99)),
+                Field("keep", 2, LETTERS, rule=start),
+                Field("solve", 2, numbers=range(2, 99), rule=start),
                 Field("change", REST, (DIGITS, *LETTERS)),
             ),
             lengths=range(15, 35),
             check=IBAN_MOD_97,
             binds_shape=True,
-            rule="an IBAN has two letters, two check digits and then 11 to 30 letters or digits",
+            rule="an IBAN has 15 to 34 letters and digits (11 to 30 after its check digits)",
         )
         self._set_up(key, tweak, plan)
 
@@ -101,7 +101,8 @@ class Mask(Format):
 
     def __init__(self, key: Bytes, mask: str, *, tweak: Bytes = b"") -> None:
         mask, fields = read_mask(mask)
-        rule = f"the mask has {sum(field.length for field in fields)} characters"
+        length = sum(field.length for field in fields)
+        rule = f"the mask has {length} character{'s' * (length > 1)}"
         self._set_up(key, tweak, FieldPlan(("mask", mask), fields, skip="", rule=rule), mask=mask)
 
 

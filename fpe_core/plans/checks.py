@@ -18,13 +18,17 @@ class Check:
     step: Callable[[int, int, int], int]  # the next state, from the phase, the state and the symbol's value
     start: int
     accept: int
+    reads_letters: bool = False  # or `step` gets only digits
     rotation: int = 0  # so many of the first symbols are read last
+
+    def after(self, phase: int, state: int, value: int) -> int:
+        return self.step(phase, state, value if self.reads_letters else value % 10)
 
     @cached_property
     def transitions(self) -> bytes:
         """`step`, at (phase * states + state) * VALUES + value."""
         phases, states = range(self.phases), range(self.states)
-        return bytes(self.step(phase, state, value) for phase in phases for state in states for value in range(VALUES))
+        return bytes(self.after(phase, state, value) for phase in phases for state in states for value in range(VALUES))
 
     @cached_property
     def sums(self) -> bytes | None:
@@ -35,13 +39,13 @@ class Check:
         """
         found: list[int] = []
         for phase in range(self.phases):
-            for kind in range(10), range(10, VALUES):
-                constant = self.step(phase, 0, kind[0])
-                factor, weight = self.step(phase, 1, kind[0]) - constant, self.step(phase, 0, kind[1]) - constant
-                jump = self.step(phase, 0, kind[JUMP_FROM]) - constant - weight * JUMP_FROM
+            for kind in range(10), range(10, VALUES if self.reads_letters else 20):
+                constant = self.after(phase, 0, kind[0])
+                factor, weight = self.after(phase, 1, kind[0]) - constant, self.after(phase, 0, kind[1]) - constant
+                jump = self.after(phase, 0, kind[JUMP_FROM]) - constant - weight * JUMP_FROM
                 if any(
                     (factor * state + constant + weight * n + jump * (n >= JUMP_FROM)) % self.states
-                    != self.step(phase, state, value)
+                    != self.after(phase, state, value)
                     for state in range(self.states)
                     for n, value in enumerate(kind)
                 ):
@@ -77,7 +81,7 @@ def has_one_solution(check: Check, count: int, numbers: Sequence[int]) -> bool:
     every_state, phases = list(range(check.states)), range(check.phases)
     spellings = [f"{number:0{count}}" for number in numbers]
     ends = [[check._run(state, digits, phase) for digits in spellings] for phase in phases for state in every_state]
-    steps = [[check.step(phase, state, value) for state in every_state] for phase in phases for value in range(VALUES)]
+    steps = [[check.after(phase, state, value) for state in every_state] for phase in phases for value in range(VALUES)]
     return all(sorted(states) == every_state for states in ends + steps)
 
 
@@ -90,4 +94,4 @@ def _mod_97(phase: int, state: int, value: int) -> int:
 
 
 LUHN = Check("Luhn", states=10, phases=2, step=_luhn, start=0, accept=0)
-IBAN_MOD_97 = Check("mod-97", states=97, phases=1, step=_mod_97, start=0, accept=1, rotation=4)
+IBAN_MOD_97 = Check("mod-97", states=97, phases=1, step=_mod_97, start=0, accept=1, reads_letters=True, rotation=4)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..faults import Fault, fault
 from .characters import KEPT, characters
@@ -26,13 +26,13 @@ _NAMES: dict[object, str] = {
 
 
 class Field(NamedTuple):
-    role: Literal["keep", "change", "solve"]
-    length: int
+    role: Literal["keep", "change", "solve"]  # a solved field gets the one of its `numbers` that passes the check
+    length: int  # in symbols, or REST
     # A symbol is in one of these ranges of code points, and stays in it. One outside ASCII has a single member.
     classes: tuple[range, ...] = (DIGITS,)
     # If there are any, the field's digits spell one of these, in rising order, and it is a single slot.
     numbers: range | tuple[int, ...] = ()
-    rule: str = ""  # for an error, in place of the plan's
+    rule: str = "a symbol or a number is not one that its place allows"  # for an error
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,9 +43,7 @@ class FieldPlan(SlotPlan):
     lengths: range | None = None  # the symbols in a value, if a field takes the rest
     check: Check | None = None  # then one field is solved
     binds_shape: bool = False  # the kept symbols, and the classes of the others, choose the permutation
-    # For errors:
-    rule: str = ""  # such as "an SSN has 9 digits"
-    instead: str = "Text"  # the class of a format that takes more
+    rule: str = ""  # for an error about a length, such as "an SSN has 9 digits"
 
     ranker = "fields"
 
@@ -61,10 +59,14 @@ class FieldPlan(SlotPlan):
             f"a field of numbers has 1 to {MOST_NUMBER_DIGITS} digits": all(
                 0 < field.length <= MOST_NUMBER_DIGITS and field.classes == (DIGITS,) for field in spelt
             ),
-            "a check has one solved field, which always has just one solution": (
-                [has_one_solution(self.check, field.length, field.numbers) for field in solved] == [True]
-                if self.check
-                else not solved
+            "a check goes with one solved field, which lists its `numbers`": (
+                [bool(field.numbers) for field in solved] == [True] * (self.check is not None)
+            ),
+            "just one of those numbers passes the check, whatever the other symbols are": all(
+                has_one_solution(self.check, field.length, field.numbers) for field in solved if self.check
+            ),
+            "a check on letters sets `reads_letters`": (
+                not self.check or self.check.reads_letters or self.classes == [DIGITS]
             ),
             "only a plain mask has other classes than digits and ASCII letters": (
                 is_plain or {*self.classes} <= {DIGITS, *LETTERS}
@@ -87,8 +89,7 @@ class FieldPlan(SlotPlan):
         if isinstance(places, Fault):
             return places
         if len(places) not in (self.lengths or [self.fixed_length]):
-            is_short = self.classes == [DIGITS] and len(places) < (self.lengths or [self.fixed_length])[0]
-            return self._fault("too few digits" if is_short else "length", length=len(places))
+            return self._wrong_length(len(places))
         if not places:
             return Scanned([], "", lambda _: text)
         symbols = "".join([text[at] for at in places])
@@ -118,14 +119,15 @@ class FieldPlan(SlotPlan):
                 if _SCIENTIFIC.fullmatch(text):
                     return fault("spreadsheet", at)
                 separators = ["punctuation", "a space"] if self.skip == PUNCTUATION else list(self.skip)
-                return self._fault("character", at, wanted=self._in_words([*self.classes, *separators]))
+                wanted = self._in_words([*self.classes, *separators])
+                return fault("letter" if character.isalnum() else "character", at, wanted=wanted, instead="Text")
         return places
 
     def _match_places(self, text: str) -> Sequence[int] | Fault:
         for field, start, stop in self._spans(self.fixed_length):
             for at in range(start, min(stop, len(text))):
                 if not any(ord(text[at]) in members for members in field.classes):
-                    return self._fault("character", at, wanted=self._in_words(field.classes))
+                    return fault("misplaced character", at, wanted=self._in_words(field.classes), name=self.identity[0])
         return range(len(text))
 
     def _cut(self, symbols: str) -> tuple[list[Slot], str] | Fault:
@@ -137,12 +139,12 @@ class FieldPlan(SlotPlan):
                 point = ord(symbols[at])
                 own += [Slot(at, members, point - members[0]) for members in field.classes if point in members]
             if len(own) != stop - start:
-                return self._fault("field", field)
+                return self._fault("field", rule=field.rule)
             shape += symbols[start:stop] if field.role == "keep" else "".join([chr(slot.choices[0]) for slot in own])
             if field.numbers:
                 numeral = bisect_left(field.numbers, number := int(symbols[start:stop]))
                 if number not in field.numbers[numeral : numeral + 1]:
-                    return self._wrong_checksum() if field.role == "solve" else self._fault("field", field)
+                    return self._wrong_checksum() if field.role == "solve" else self._fault("field", rule=field.rule)
                 own = [Slot(start, field.numbers, numeral)]
             slots += own if field.role == "change" else []
         return slots, shape
@@ -171,9 +173,14 @@ class FieldPlan(SlotPlan):
     def _symbols(self) -> set[str]:
         return {chr(point) for members in self.classes for point in members}
 
-    def _fault(self, code: str, where: int | Field | None = None, **facts: object) -> Fault:
-        position, rule = (None, where.rule) if isinstance(where, Field) else (where, "")
-        return fault(code, position, rule=rule or self.rule, instead=self.instead, **facts)
+    def _fault(self, code: str, **facts: Any) -> Fault:
+        return fault(code, instead="Digits" if self.classes == [DIGITS] else "Text", **facts)
+
+    def _wrong_length(self, length: int) -> Fault:
+        allowed = f"{self.lengths[0]} to {self.lengths[-1]}" if self.lengths else self.fixed_length
+        may_lack_zeros = self.classes == [DIGITS] and not self.lengths and 0 < length < self.fixed_length
+        rule = self.rule or f"this format takes {allowed} symbols"
+        return self._fault("too few digits" if may_lack_zeros else "length", rule=rule, length=length)
 
     def _wrong_checksum(self) -> Fault:
         return self._fault("checksum", check=self.check and self.check.name)

@@ -22,8 +22,8 @@ def test_the_command_names_nothing_of_the_library(code):
 
 def test_an_error_carries_its_code_row_and_position(backend):
     with pytest.raises(fpe.InvalidValueError) as caught:
-        fpe.formats.SSN(KEY).encrypt_many([None, "078-05-1120", "078_05"])
+        fpe.formats.SSN(KEY).encrypt_many([None, "078-05-1120", "078O05"])
     fault = fault_of(caught.value)
-    assert (fault.code, fault.row, fault.position) == ("character", 2, 3)
-    assert "use formats.Digits" in fault.words()
-    assert "use the format digits" in word_fault(fault, None)
+    assert (fault.code, fault.row, fault.position) == ("letter", 2, 3)
+    assert "use formats.Text" in fault.words()
+    assert "use the format text" in word_fault(fault, None)

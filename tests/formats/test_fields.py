@@ -15,7 +15,7 @@ import fpe_core
 from fpe import formats
 from fpe.formats._base import Format
 from fpe_core.plans.checks import LUHN, Check
-from fpe_core.plans.fields import REST, Field, FieldPlan
+from fpe_core.plans.fields import LETTERS, REST, Field, FieldPlan
 from fpe_core.pure import PureBackend
 
 CHOICES = {"A": ascii_uppercase, "a": ascii_lowercase, "9": DIGITS}
@@ -23,12 +23,12 @@ CHECK_DIGIT = Field("solve", 1, numbers=range(10))
 
 
 def verhoeff_step(phase, state, value):
-    return verhoeff._multiplication_table[verhoeff._permutation_table[phase][value % 10]][state]
+    return verhoeff._multiplication_table[verhoeff._permutation_table[phase][value]][state]
 
 
 EAN = Check("EAN", 10, 2, lambda phase, state, value: (state + value * (1 + 2 * phase)) % 10, 0, 0)
 VERHOEFF = Check("Verhoeff", 10, 8, verhoeff_step, 0, 0)
-DAMM = Check("Damm", 10, 1, lambda _, state, value: damm._operation_table[state][value % 10], 0, 0)
+DAMM = Check("Damm", 10, 1, lambda _, state, value: damm._operation_table[state][value], 0, 0)
 # Each with an outside judge, and its number of digits. The last two are no weighted sums.
 DECLARED = {
     "imei": (LUHN, (Field("keep", 8), Field("change", 6), CHECK_DIGIT), imei.is_valid, 15),
@@ -70,6 +70,8 @@ def test_only_a_check_that_is_a_weighted_sum_is_run_as_one():
         {"fields": (Field("change", 9), Field("solve", 1, numbers=range(9))), "check": LUHN},
         {"fields": (Field("change", 9),), "check": LUHN},
         {"fields": (Field("change", 9), CHECK_DIGIT)},
+        {"fields": (Field("change", 9), Field("solve", 1)), "check": LUHN},
+        {"fields": (Field("change", 9, LETTERS), CHECK_DIGIT), "check": LUHN},
         {"fields": (Field("change", REST),)},
         {"fields": (Field("change", 5, numbers=range(5)),)},
         {"fields": (Field("change", 9), Field("keep", 1, (range(233, 234),)))},
@@ -78,6 +80,28 @@ def test_only_a_check_that_is_a_weighted_sum_is_run_as_one():
 def test_a_declaration_that_could_give_wrong_tokens_is_refused(declaration):
     with pytest.raises(ValueError, match="plan"):
         FieldPlan(("test",), **declaration)
+
+
+def test_a_plan_with_no_words_of_its_own_still_says_what_is_wrong(backend):
+    format = Declared(FieldPlan(("test",), (Field("change", 3, numbers=range(100, 900)), Field("change", 6))))
+    with pytest.raises(ValueError, match=r"^this format takes 9 symbols, and this value has 10\. .*formats\.Digits"):
+        format.encrypt("1" * 10)
+    with pytest.raises(ValueError, match=r"^a symbol or a number is not one that its place allows"):
+        format.encrypt("0" * 9)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "advice"),
+    [
+        ("CardNumber", "N/A", "Remove it, or use formats.Text."),
+        ("Digits", "1\ue000", "Remove it."),
+        ("CardNumber", "4111", "Correct it, or use formats.Digits."),
+        ("IBAN", "DE89", "Correct it, or use formats.Text."),
+    ],
+)
+def test_an_error_advises_only_a_format_that_takes_the_value(name, value, advice):
+    with pytest.raises(ValueError, match=re.escape(advice) + "$"):
+        getattr(formats, name)(KEY).encrypt(value)
 
 
 def test_random_masks_match_the_model_on_their_extreme_values_and_tokens(kernel, rng):

@@ -103,6 +103,7 @@ class Model:
             case "date":
                 parameters = self.first, self.last
             case _:
+                assert not options, "a format with settings needs a case here, which lists its key's parameters"
                 parameters = ()
         fields = [str(field).encode() for field in ("fpe-toolkit format 1", name, *parameters)]
         self.key = hmac.digest(key, b"".join(len(field).to_bytes(8) + field for field in fields), "sha256")[: len(key)]
