@@ -55,7 +55,7 @@ class FieldPlan(SlotPlan):
             "one field takes the rest, if and only if it has lengths": (
                 sum(field.length == REST for field in self.fields) == (self.lengths is not None)
             ),
-            "it has separators, if it has lengths": self.skip or not self.lengths,
+            "lengths have no gaps, and go with separators": not self.lengths or (self.lengths.step == 1 and self.skip),
             f"a field of numbers has 1 to {MOST_NUMBER_DIGITS} digits": all(
                 0 < field.length <= MOST_NUMBER_DIGITS and field.classes == (DIGITS,) for field in spelt
             ),
@@ -65,6 +65,7 @@ class FieldPlan(SlotPlan):
             "just one of those numbers passes the check, whatever the other symbols are": all(
                 has_one_solution(self.check, field.length, field.numbers) for field in solved if self.check
             ),
+            "a check's rotation lies within the value, and cuts no solved field": self._has_room_for_rotation(),
             "a check on letters sets `reads_letters`": (
                 not self.check or self.check.reads_letters or self.classes == [DIGITS]
             ),
@@ -109,6 +110,14 @@ class FieldPlan(SlotPlan):
             return "".join(token)
 
         return Scanned(slots, shape.upper() if self.binds_shape else "", spell)
+
+    def _has_room_for_rotation(self) -> bool:
+        if not (rotation := self.check and self.check.rotation):
+            return True
+        lengths = self.lengths or [self.fixed_length]
+        spans = [span for length in lengths[: self.fixed_length + rotation + 1] for span in self._spans(length)]
+        is_cut = any(field.role == "solve" and start < rotation < stop for field, start, stop in spans)
+        return rotation <= lengths[0] and not is_cut
 
     def _find_symbols(self, text: str) -> Sequence[int] | Fault:
         places = []

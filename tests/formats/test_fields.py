@@ -14,7 +14,7 @@ from support.formats import token_or_none
 import fpe_core
 from fpe import formats
 from fpe.formats._base import Format
-from fpe_core.plans.checks import LUHN, Check
+from fpe_core.plans.checks import IBAN_MOD_97, LUHN, Check
 from fpe_core.plans.fields import LETTERS, REST, Field, FieldPlan
 from fpe_core.pure import PureBackend
 
@@ -72,6 +72,9 @@ def test_only_a_check_that_is_a_weighted_sum_is_run_as_one():
         {"fields": (Field("change", 9), CHECK_DIGIT)},
         {"fields": (Field("change", 9), Field("solve", 1)), "check": LUHN},
         {"fields": (Field("change", 9, LETTERS), CHECK_DIGIT), "check": LUHN},
+        {"fields": (Field("change", 3), Field("solve", 2, numbers=range(2, 99))), "check": IBAN_MOD_97},
+        {"fields": (Field("change", 1), Field("solve", 2, numbers=range(2, 99))), "check": IBAN_MOD_97},
+        {"fields": (Field("change", REST),), "lengths": range(8, 13, 2)},
         {"fields": (Field("change", REST),)},
         {"fields": (Field("change", 5, numbers=range(5)),)},
         {"fields": (Field("change", 9), Field("keep", 1, (range(233, 234),)))},
@@ -80,6 +83,21 @@ def test_only_a_check_that_is_a_weighted_sum_is_run_as_one():
 def test_a_declaration_that_could_give_wrong_tokens_is_refused(declaration):
     with pytest.raises(ValueError, match="plan"):
         FieldPlan(("test",), **declaration)
+
+
+def test_a_kept_number_is_checked_in_a_column_too(kernel):
+    format = Declared(FieldPlan(("test",), (Field("keep", 2, numbers=range(1, 13)), Field("change", 7))))
+    tokens = format.encrypt_many(pa.array(["011234567"] * 30 + ["991234567"]), on_invalid="null")
+    assert tokens.to_pylist() == [format.encrypt("011234567")] * 30 + [None]
+
+
+def test_tokens_that_need_less_than_their_room_close_up(kernel, rng):
+    class Roomy(FieldPlan):
+        longest_token = 40
+
+    values = pa.array([random_text(rng, 9) for _ in range(3000)])
+    roomy, plain = (Declared(kind(("test",), (Field("change", 9),))) for kind in (Roomy, FieldPlan))
+    assert roomy.encrypt_many(values) == plain.encrypt_many(values)
 
 
 def test_a_plan_with_no_words_of_its_own_still_says_what_is_wrong(backend):

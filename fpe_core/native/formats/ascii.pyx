@@ -139,7 +139,6 @@ cdef class AsciiWorker(SlotWorker):
             if run.count:
                 self.rank(run)
                 self.mac_tweaks(run)
-                count_work(&self.space.watch, run.count * self.task.tweak_size)
             lanes += run.count
         self.leave(first, count)
         if lanes:
@@ -274,7 +273,7 @@ cdef class AsciiWorker(SlotWorker):
                 carried[lane] = word >> 32
             if k % 2 and 8 * (k + 1) <= prefix_size:
                 encrypt_blocks(self.aes, macs.hi, macs.lo, run.count)
-        absorb_messages(self.aes, &macs, &tweaks, prefix_size % 16, 0)
+        absorb_messages(self.aes, &macs, &tweaks, prefix_size % 16, 0)  # permute_width adds the last block
 
     cdef void unrank(self, const AsciiRun* shared) noexcept nogil:
         cdef AsciiRun run = shared[0]

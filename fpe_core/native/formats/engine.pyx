@@ -93,15 +93,15 @@ cdef class SlotEngine(FormatEngine):
 
 @cython.final
 cdef class RangeEngine(FormatEngine):
-    cdef ObjectCodec codec
+    cdef ObjectRanker ranker
     cdef int bits
     cdef uint64_t* largest
     cdef RangeTable table  # None if the range is too large for one
 
     cdef int compile(self, plan) except -1:
-        self.codec, self.bits = ObjectCodec(plan), (plan.size - 1).bit_length()
-        self.largest = <uint64_t*>allocate(self.codec.limbs * sizeof(uint64_t))
-        integer_to_limbs(plan.size - 1, self.largest, self.codec.limbs)
+        self.ranker, self.bits = ObjectRanker(plan), (plan.size - 1).bit_length()
+        self.largest = <uint64_t*>allocate(self.ranker.limbs * sizeof(uint64_t))
+        integer_to_limbs(plan.size - 1, self.largest, self.ranker.limbs)
         if self.bits <= REMEMBERED_BITS:
             self.table = RangeTable(self, plan.size)
         return 0
@@ -115,12 +115,12 @@ cdef class RangeEngine(FormatEngine):
         return (ItemWorker if isinstance(request.parser.codec, ItemCodec) else RangeWorker)(self, request)
 
     cdef Reader read_list(self, list items, request):
-        return Engine.read_list(self, items, request) if request.parser.longest_token else RankReader(items, self.codec)
+        return Engine.read_list(self, items, request) if request.parser.longest_token else RankReader(items, self.ranker)
 
     cdef Writer write_list(self, request):
         if request.parser.longest_token:
             return Engine.write_list(self, request)
-        return RankWriter(request.target.store, self.codec)
+        return RankWriter(request.target.store, self.ranker)
 
     def crypt(self, value, tweak, bint decrypt, /):
         cdef bytes checked = checked_tweak(self, tweak)
@@ -129,8 +129,8 @@ cdef class RangeEngine(FormatEngine):
         cdef Scratch room
         open_scratch(&room)
         try:
-            rank = <uint64_t*>reserve(&room, self.codec.limbs * sizeof(uint64_t))
-            if self.codec.read(value, rank) != IS_RANKED:
+            rank = <uint64_t*>reserve(&room, self.ranker.limbs * sizeof(uint64_t))
+            if self.ranker.read(value, rank) != IS_RANKED:
                 explain_value(self, value)
             if self.table is not None and checked == self.tweak:
                 self.table.ask(CALL_COST, decrypt, &entries)
@@ -140,6 +140,6 @@ cdef class RangeEngine(FormatEngine):
                 permute_one(
                     &self.key.aes, rank, self.largest, self.bits, SHAPE_SIZE_BYTES, checked, len(checked), decrypt
                 )
-            return self.codec.write(rank, value)
+            return self.ranker.write(rank, value)
         finally:
             close_scratch(&room)

@@ -80,7 +80,7 @@ cdef class FieldWorker(SlotWorker):
         if self.rank(Rows(<uint8_t**>self.values.data, rows, self.layout.size, count)):
             fitting, own_rows = self.drop_misfits(rows, count), self.lane_rows
         if fitting:
-            self.permute(self.tweaks_of(own_rows, fitting), fitting)
+            self.crypt_ranks(self.tweaks_of(own_rows, fitting), fitting)
             self.unrank(Rows(&self.places[0], own_rows, self.layout.size, fitting))
         return count - fitting
 
@@ -90,7 +90,7 @@ cdef class FieldWorker(SlotWorker):
         if count < FEWEST_LAYOUT_ROWS or not 0 < size <= LAYOUT_SIZE or self.met_misfit or not self.is_even(count):
             self.met_misfit = False
             return False
-        if not self.take_layout(0):
+        if not self.suits_lanes() or not self.take_layout(0):
             return False
         cdef uint8_t* text = <uint8_t*>self.values.data[0]
         cdef uint8_t* places = self.place_packed(count, tokens)
@@ -102,7 +102,7 @@ cdef class FieldWorker(SlotWorker):
                 return False
             text += lanes * size
             self.space.row_size, self.space.next_rows, self.space.tokens = <int>size, <uintptr_t>text, <uintptr_t>places
-            self.permute(tweaks_in(self.task, &self.tweaks, first), lanes)
+            self.crypt_ranks(tweaks_in(self.task, &self.tweaks, first), lanes)
             self.space.row_size = 0
             self.unrank(Rows(&places, NULL, <int>size, lanes))
             first, places = first + lanes, places + lanes * size
@@ -112,13 +112,12 @@ cdef class FieldWorker(SlotWorker):
         """Few enough to stay in the cache, unless the walks are long, and need many lanes to end together."""
         return CACHED_LANES if self.layout.bits >= FEWEST_BITS else BLOCK_ROWS
 
-    cdef int permute(self, Tweaks tweaks, int count) except -1 nogil:
+    cdef int crypt_ranks(self, Tweaks tweaks, int count) except -1 nogil:
         cdef Walks walks
         walks.count, walks.bits, walks.numbers = count, self.layout.bits, self.numbers
         walks.largest, walks.largest_per_lane = &self.layout.largest[0], False
         self.open_macs(&walks.bases, count if self.layout.move_count or tweaks.per_lane else 1)
         self.mac_tweaks(&walks.bases, &tweaks)
-        count_work(&self.space.watch, count * self.task.tweak_size)
         return self.memo.permute(self.aes, &self.space, &walks, self.task.decrypt)
 
     cdef int open_words(self, int count) except -1 nogil:

@@ -205,9 +205,9 @@ cdef class FieldRanker(Ranker):
     cdef inline const uint8_t* in_checked_order(self, Form* form) noexcept nogil:
         cdef uint8_t* symbols = symbols_in(form)
         cdef int i
-        for i in range(min(self.check.rotation, form.symbol_count)):
+        for i in range(self.check.rotation):
             symbols[form.symbol_count + i] = symbols[i]
-        return symbols + min(self.check.rotation, form.symbol_count)
+        return symbols + self.check.rotation
 
     cdef void spell(self, Form* form) noexcept nogil:
         cdef const Slot* slot = form.slots

@@ -77,11 +77,11 @@ cdef bint set_layout(Layout* layout, FieldRanker ranker, const Form* form) noexc
 
 
 cdef bint add_symbol(Layout* layout, const Field* field, int at, uint8_t radix, bint starts_field) noexcept nogil:
-    """Puts it in a piece, unless it is kept. Says whether there is room."""
+    """Puts it in a piece, unless it is kept. Says whether the kernels can take it."""
     cdef LayoutPiece* piece = &layout.solved if field.role == SOLVED else layout.pieces + max(layout.piece_count - 1, 0)
     cdef bint starts_piece = starts_field
     if field.role == KEPT:
-        return True
+        return not field.number_count  # only a piece's number is checked
     if not field.number_count:
         starts_piece = not layout.piece_count or piece.field != NULL or at - piece.at >= 8
     if starts_piece:

@@ -1,4 +1,5 @@
-# Results in small domains, for one thread of one column.
+# encrypt_int for a column, which every ranker's numbers go through. It remembers results in small domains, for one
+# thread and one direction.
 #
 # A tweak reaches the rounds only through its base. So a base, a domain and a number name a result exactly.
 
@@ -57,7 +58,7 @@ cdef class Memo:
             self.debt -= (walks.count + 7) // 8  # so that it tries again now and then
             return walk(aes, space, walks, decrypt)
         if walks.bits > SORTED_BITS:
-            return self.walk(aes, space, walks, decrypt)
+            return self.walk_unseen(aes, space, walks, decrypt)
         return self.look_up(aes, space, walks, decrypt) if walks.bits else 0
 
     cdef void forget(self) noexcept nogil:
@@ -98,7 +99,7 @@ cdef class Memo:
             slot = self.slots + at
         return slot
 
-    cdef int walk(self, const Aes* aes, Workspace* space, const Walks* walks, bint decrypt) except -1 nogil:
+    cdef int walk_unseen(self, const Aes* aes, Workspace* space, const Walks* walks, bint decrypt) except -1 nogil:
         """Walks only the first of each question that it has not seen."""
         cdef int lane, count = walks.count, step = walks.bases.count > 1
         cdef uint64_t* words = <uint64_t*>reserve(&self.room, 6 * count * sizeof(uint64_t))

@@ -44,7 +44,7 @@ cdef inline object date_of(int64_t days):
 
 
 @cython.final
-cdef class ObjectCodec:
+cdef class ObjectRanker:
     cdef object plan, low, largest
     cdef object plain_type  # or None
     cdef int limbs
@@ -96,17 +96,17 @@ cdef class RankReader(Reader):
     cdef int64_t* sizes
     cdef int64_t width
 
-    def __cinit__(self, list items, ObjectCodec codec not None):
+    def __cinit__(self, list items, ObjectRanker ranker not None):
         cdef Py_ssize_t row
         cdef int reading
-        self.source, self.length, self.width, self.holds_objects = items, len(items), 8 * codec.limbs, True
+        self.source, self.length, self.width, self.holds_objects = items, len(items), 8 * ranker.limbs, True
         self.ranks = <uint64_t*>allocate(self.length * self.width)
         self.sizes = <int64_t*>allocate(self.length * sizeof(int64_t))
         for row in range(self.length):
             if items[row] is None:
                 self.sizes[row] = NULL_CELL
             else:
-                reading = codec.read(items[row], self.ranks + row * codec.limbs)
+                reading = ranker.read(items[row], self.ranks + row * ranker.limbs)
                 self.sizes[row] = self.width if reading == IS_RANKED else 0 if reading == IS_INVALID else FAULTY_CELL
 
     def __dealloc__(self):
@@ -129,10 +129,10 @@ cdef class RankReader(Reader):
 cdef class RankWriter(HoldingWriter):
     """Gives each token the type of its value. An empty cell was kept, and so is its object."""
     cdef object store
-    cdef ObjectCodec codec
+    cdef ObjectRanker ranker
 
-    def __cinit__(self, store, ObjectCodec codec not None):
-        self.store, self.codec = store, codec
+    def __cinit__(self, store, ObjectRanker ranker not None):
+        self.store, self.ranker = store, ranker
 
     cdef int settle(self, Slab slab) except -1:
         cdef list values = slab.values.source, tokens = PyList_New(slab.count)
@@ -141,8 +141,8 @@ cdef class RankWriter(HoldingWriter):
         for row in range(slab.count):
             token = None if slab.sizes[row] == NULL_CELL else values[slab.values_start + row]
             if slab.sizes[row] > 0:
-                token = self.codec.write(rank, token)
-                rank += self.codec.limbs
+                token = self.ranker.write(rank, token)
+                rank += self.ranker.limbs
             Py_INCREF(token)
             PyList_SET_ITEM(tokens, row, token)
         self.store(slab.first_row, tokens)

@@ -1,10 +1,10 @@
-# encrypt_int: the one stage that every ranker's numbers go through.
+# encrypt_int with no memo: for a single value, and for a range's table.
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
 
 
-cdef int permute(const Aes* aes, Workspace* space, const Walks* walks, bint decrypt) except -1 nogil:
-    """In place, for numbers that share a domain and a tweak. A Memo takes any, and remembers."""
+cdef int permute_alike(const Aes* aes, Workspace* space, const Walks* walks, bint decrypt) except -1 nogil:
+    """In place, for numbers that share a domain and a tweak."""
     cdef uint16_t* table
     cdef int lane, size = <int>(walks.largest[0] + 1)
     if walks.bits > SORTED_BITS:
@@ -30,11 +30,11 @@ cdef int permute_one(
     try:
         if bits + size < LONG_CALL:
             set_bases(aes, &walks, skipped, &tweaks)
-            permute(aes, &space, &walks, decrypt)
+            permute_alike(aes, &space, &walks, decrypt)
         else:
             with nogil:
                 set_bases(aes, &walks, skipped, &tweaks)
-                permute(aes, &space, &walks, decrypt)
+                permute_alike(aes, &space, &walks, decrypt)
     finally:
         close_workspace(&space)
     return 0

@@ -66,7 +66,7 @@ cdef class RangeTable:
             for i in range(self.size):
                 walks.numbers[i] = i
             set_bases(self.aes, &walks, SHAPE_SIZE_BYTES, &tweaks)
-            permute(self.aes, &space, &walks, False)
+            permute_alike(self.aes, &space, &walks, False)
             for i in range(self.size):
                 self.entries[i], self.entries[self.size + walks.numbers[i]] = <uint32_t>walks.numbers[i], <uint32_t>i
             self.is_filled = True

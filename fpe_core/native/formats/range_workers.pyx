@@ -109,10 +109,10 @@ cdef class ItemWorker(RangeWorker):
 @cython.no_gc
 cdef class SpellingWorker(RangeWorker):
     """A cell is text, which the plan's codec reads and writes in Python. A token has a size of its own."""
-    cdef ObjectCodec codec
+    cdef ObjectRanker ranker
 
     def __cinit__(self, engine, request):
-        self.codec = ObjectCodec(request.parser)
+        self.ranker = ObjectRanker(request.parser)
 
     cdef int read(self, int count, uint64_t* ranks, int* ranked) except -1 nogil:
         cdef int row
@@ -121,7 +121,7 @@ cdef class SpellingWorker(RangeWorker):
                 if self.values.sizes[row] == NULL_CELL:
                     continue
                 cell = PyBytes_FromStringAndSize(<const char*>self.values.data[row], self.values.sizes[row])
-                if self.codec.read(cell, ranks + ranked[0] * self.codec.limbs) == IS_RANKED:
+                if self.ranker.read(cell, ranks + ranked[0] * self.ranker.limbs) == IS_RANKED:
                     self.rows[ranked[0]] = row
                     ranked[0] += 1
                 elif self.reject(row) == FAULT:
@@ -132,7 +132,7 @@ cdef class SpellingWorker(RangeWorker):
         cdef int lane
         with gil:
             for lane in range(count):
-                token = self.codec.write(ranks + lane * self.codec.limbs, b"")
+                token = self.ranker.write(ranks + lane * self.ranker.limbs, b"")
                 if not isinstance(token, bytes) or len(token) > self.task.longest_token:
                     raise RuntimeError("a codec wrote more than it said that it could.")
                 memcpy(self.places[self.rows[lane]], bytes_data(token), bytes_size(token))

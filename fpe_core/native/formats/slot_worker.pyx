@@ -1,4 +1,4 @@
-# A text format's worker: ranks a block's rows one by one, and permutes those of each width together.
+# A text format's worker: ranks a block's rows one by one, and permutes those of each common width together.
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
@@ -39,14 +39,21 @@ cdef class SlotWorker(FormatWorker):
         cdef int done = 0
         if self.place_tokens(count, tokens) == FAULT:
             return FAULT
-        count = self.crypt_in_lanes(sort_by_key(self.values.sizes, count, self.rows))
+        count = sort_by_key(self.values.sizes, count, self.rows)
+        if self.suits_lanes():
+            count = self.crypt_in_lanes(count)
         while done < count:
             if self.crypt_group(&done, count) == FAULT:
                 return FAULT
         return DONE
 
+    @cython.final
+    cdef inline bint suits_lanes(self) noexcept nogil:
+        """There a token has its value's size, and Ctrl-C is not heard while all the lanes MAC the tweak."""
+        return not self.task.longest_token and self.task.tweak_size < LONG_CALL
+
     cdef int crypt_in_lanes(self, int count) except -1 nogil:
-        """Takes out of `rows`, which are in order of size, those that the kernel can rank. Counts the others."""
+        """Takes out of `rows`, sorted by size, those that the kernel can rank. Counts the others."""
         return count
 
     @cython.final
@@ -104,7 +111,7 @@ cdef class SlotWorker(FormatWorker):
             self.lane_tweaks.data[lane] = forms[lane].shape - SHAPE_SIZE_BYTES
             self.lane_tweaks.sizes[lane] = (forms[lane].tweak_size | 15) + 1  # with its padding, to load whole words
         encrypt_blocks(self.aes, self.bases.hi, self.bases.lo, count)
-        absorb_messages(self.aes, &self.bases, &tweaks, 0, -1)
+        absorb_messages(self.aes, &self.bases, &tweaks, 0, -1)  # the padded block is added, but stays open
         return self.permute_lanes(count)
 
     @cython.final

@@ -15,7 +15,8 @@ cdef struct Watch:
 cdef struct Workspace:
     Scratch numerals, moduli, tile
     Watch watch
-    # If rows of this size lie end to end: where the next ones start, and where the tokens of these will go.
+    # Only for prefetching, if not zero: the size of rows that lie end to end, where the next ones start, and where
+    # the tokens of these will go.
     int row_size
     uintptr_t next_rows, tokens
 
