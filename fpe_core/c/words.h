@@ -67,6 +67,14 @@ FPE_INLINE int fpe_lowest_bit(uint64_t x)
 #endif
 }
 
+/* How many bits are set. */
+FPE_INLINE int fpe_count_bits(uint64_t x)
+{
+    x -= x >> 1 & 0x5555555555555555;
+    x = (x & 0x3333333333333333) + (x >> 2 & 0x3333333333333333);
+    return (int)(((x + (x >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
 /* floor((high * 2**64 + low) / divisor), for high < divisor. For public numbers only. */
 FPE_INLINE uint64_t fpe_divide_public(uint64_t high, uint64_t low, uint64_t divisor)
 {

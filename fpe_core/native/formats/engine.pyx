@@ -115,7 +115,9 @@ cdef class RangeEngine(FormatEngine):
         return (ItemWorker if isinstance(request.parser.codec, ItemCodec) else RangeWorker)(self, request)
 
     cdef Reader read_list(self, list items, request):
-        return Engine.read_list(self, items, request) if request.parser.longest_token else RankReader(items, self.ranker)
+        if request.parser.longest_token:
+            return Engine.read_list(self, items, request)
+        return RankReader(items, self.ranker)
 
     cdef Writer write_list(self, request):
         if request.parser.longest_token:

@@ -264,10 +264,11 @@ cdef inline uint64_t numbers_to_numerals(
 ) noexcept nogil:
     """Says whether any is not among the field's."""
     cdef const int16_t* numerals = field.numerals
-    cdef uint64_t any_wrong = 0
+    cdef uint64_t signs = 0
     cdef int lane
     for lane in range(count):
         numbers[lane] = <int64_t>numerals[numbers[lane]]
+        signs |= numbers[lane]
+    for lane in range(count if signs >> 63 else 0):
         misfits[lane] |= numbers[lane] >> 63
-        any_wrong |= numbers[lane] >> 63
-    return any_wrong
+    return signs >> 63

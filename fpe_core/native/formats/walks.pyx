@@ -123,50 +123,74 @@ cdef inline void add_lanes(
 
 cdef inline void drop_lanes(Tile* tile, const Split* split, const Walks* walks, int* rows, int fresh) noexcept nogil:
     """Writes out the numbers, and keeps the lanes that must walk on. Constants give each case its own loops."""
+    cdef uint64_t outside[TILE_LANES >> 6]  # a bit for each lane
+    cdef size_t left
     if walks.bits > 64:
-        keep_outside(tile, split.lengths[1], walks, rows, fresh, True, walks.largest_per_lane)
+        left = read_lanes(tile, split.lengths[1], walks, rows, fresh, True, walks.largest_per_lane, outside)
     elif walks.largest_per_lane:
-        keep_outside(tile, split.lengths[1], walks, rows, fresh, False, True)
+        left = read_lanes(tile, split.lengths[1], walks, rows, fresh, False, True, outside)
     else:
-        keep_outside(tile, split.lengths[1], walks, rows, fresh, False, False)
+        left = read_lanes(tile, split.lengths[1], walks, rows, fresh, False, False, outside)
+    fill_holes(tile, rows, outside, left)
 
 
-cdef inline void keep_outside(
-    Tile* tile, int v, const Walks* walks, int* rows, int fresh, bint is_wide, bint largest_per_lane
+cdef inline size_t read_lanes(
+    const Tile* tile, int v, const Walks* walks, const int* rows, int fresh, bint is_wide, bint largest_per_lane,
+    uint64_t* outside,
 ) noexcept nogil:
-    """The last `fresh` lanes are of consecutive rows.
+    """Marks and counts the lanes outside their domains, and writes out the others' numbers.
 
-    The lanes to keep are first marked in a word. If each store's place hung on the comparison before it, the next
-    lane's loads would wait for that.
+    The last `fresh` lanes are of consecutive rows, so it is quicker to write them all.
     """
+    cdef const uint64_t* firsts = tile.halves[0]
+    cdef const uint64_t* seconds = tile.halves[1]
+    cdef const uint64_t* largest = walks.largest
+    cdef uint64_t* numbers = walks.numbers
+    cdef uint64_t x[2]
+    cdef uint64_t marks
+    cdef size_t i, k, lane, limbs = 1 + is_wide, count = tile.count, old = count - fresh, left = 0
+    for k in range((count + 63) // 64):
+        marks, lane = 0, min(64 * k + 64, count)
+        while lane > 64 * k:
+            lane -= 1
+            join_number(firsts[lane], seconds[lane], is_wide, v, x)
+            marks = 2 * marks + is_outside(x, largest + (rows[lane] * limbs if largest_per_lane else 0), is_wide)
+        outside[k] = marks
+        left += fpe_count_bits(marks)
+        marks = ~marks & lowest_bits(old - min(old, 64 * k))
+        while marks:
+            lane, marks = 64 * k + fpe_lowest_bit(marks), marks & (marks - 1)
+            join_number(firsts[lane], seconds[lane], is_wide, v, numbers + rows[lane] * limbs)
+    numbers += (rows[count - 1] + 1 - fresh) * limbs
+    for i in range(count - old):
+        join_number(firsts[old + i], seconds[old + i], is_wide, v, numbers + i * limbs)
+    return left
+
+
+cdef inline uint64_t lowest_bits(size_t count) noexcept nogil:
+    return UINT64_MAX if count >= 64 else (<uint64_t>1 << count) - 1
+
+
+cdef inline void fill_holes(Tile* tile, int* rows, const uint64_t* outside, size_t left) noexcept nogil:
+    """Moves each marked lane from `left` on into an unmarked one before that."""
     cdef uint64_t* firsts = tile.halves[0]
     cdef uint64_t* seconds = tile.halves[1]
     cdef uint64_t* base_hi = tile.base_hi
     cdef uint64_t* base_lo = tile.base_lo
-    cdef uint64_t* numbers = walks.numbers
-    cdef const uint64_t* largest = walks.largest
-    cdef uint64_t outside
-    cdef size_t i, lane, row, limbs = 1 + is_wide, count = tile.count, old = count - fresh, first = 0, left = 0
+    cdef uint64_t marks, holes = ~outside[0]
+    cdef size_t k, lane, hole, hole_word = 0
     cdef bint base_per_lane = tile.base_per_lane
-    for lane in range(old):
-        join_number(firsts[lane], seconds[lane], is_wide, v, numbers + rows[lane] * limbs)
-    row = rows[count - 1] + 1 - fresh
-    for i in range(count - old):
-        join_number(firsts[old + i], seconds[old + i], is_wide, v, numbers + (row + i) * limbs)
-    while first < count:
-        outside, lane = 0, min(first + 64, count)
-        while lane > first:
-            lane -= 1
-            row = rows[lane] * limbs
-            outside = 2 * outside + is_outside(numbers + row, largest + (row if largest_per_lane else 0), is_wide)
-        while outside:
-            lane = first + fpe_lowest_bit(outside)
-            firsts[left], seconds[left], rows[left] = firsts[lane], seconds[lane], rows[lane]
+    for k in range(left // 64, <size_t>(tile.count + 63) // 64):
+        marks = outside[k] & ~lowest_bits(left - min(left, 64 * k))
+        while marks:
+            while not holes:
+                hole_word += 1
+                holes = ~outside[hole_word]
+            lane, hole = 64 * k + fpe_lowest_bit(marks), 64 * hole_word + fpe_lowest_bit(holes)
+            marks, holes = marks & (marks - 1), holes & (holes - 1)
+            firsts[hole], seconds[hole], rows[hole] = firsts[lane], seconds[lane], rows[lane]
             if base_per_lane:
-                base_hi[left], base_lo[left] = base_hi[lane], base_lo[lane]
-            outside &= outside - 1
-            left += 1
-        first += 64
+                base_hi[hole], base_lo[hole] = base_hi[lane], base_lo[lane]
     tile.count = <int>left
 
 

@@ -108,6 +108,7 @@ cdef extern from "words.h" nogil:
     uint64_t fpe_multiply_add(uint64_t a, uint64_t b, uint64_t c, uint64_t* high)
     uint64_t fpe_mask_below(uint64_t a, uint64_t b)
     int fpe_lowest_bit(uint64_t x)
+    int fpe_count_bits(uint64_t x)
     int fpe_bit_length(uint64_t x)
     uint64_t fpe_divide_public(uint64_t high, uint64_t low, uint64_t divisor)
     uint64_t fpe_swap64(uint64_t x)
