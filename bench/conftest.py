@@ -7,9 +7,12 @@ import plots
 import pytest
 import report
 
-SECONDS = 0.3  # for each measurement in each pass
+SECONDS = 0.15  # for each measurement in each pass
 ONCE_A_PASS = ("csv large", "csv script", "parquet large", "parquet copy")  # each takes seconds
+BRIEF = 0.03  # seconds: a run this short is also timed in turns with the others
+SECONDS_IN_TURNS = 40  # after each pass
 RESULTS = report.Results()
+BRIEF_RUNS = {}
 
 
 def pytest_addoption(parser):
@@ -20,7 +23,23 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session", autouse=True, params=range(3), ids="pass{}".format)
 def passes():
-    """The whole suite runs three times, so that a noisy moment spoils neither side of a ratio."""
+    """The whole suite runs three times, and its brief runs many more.
+
+    A shared core can be slow for a minute at a time. In turns, both sides of a ratio meet its quiet moments.
+    """
+    yield
+    end = time.perf_counter() + min(SECONDS_IN_TURNS, len(BRIEF_RUNS))
+    while time.perf_counter() < end:
+        for name, (call, count) in BRIEF_RUNS.items():
+            for _ in range(3):  # the first warms the cache
+                start = clock.ticks()
+                result = call()
+                record(name, (clock.ticks() - start) / count)
+                del result
+
+
+def record(name, ticks):
+    RESULTS.ticks[name] = min(ticks, RESULTS.ticks.get(name, math.inf))
 
 
 def pytest_collection_modifyitems(items):
@@ -56,7 +75,9 @@ def measure(benchmark):
             assert is_right(kept[0])
         benchmark.pedantic(lambda: kept.append(call()), setup=kept.clear, rounds=rounds)
         assert is_right(kept[0])
-        RESULTS.ticks[name] = min(benchmark.stats.stats.min * 1e9 / count, RESULTS.ticks.get(name, math.inf))
+        record(name, benchmark.stats.stats.min * 1e9 / count)
+        if benchmark.stats.stats.min / clock.ticks_per_nanosecond() < BRIEF:
+            BRIEF_RUNS[name] = call, count
         return kept[0]
 
     return run

@@ -125,7 +125,7 @@ def test_duckdb(measure):
     connection.from_arrow(pa.table({"card": pa.concat_arrays([column_of("CardNumber")] * 5)})).create("cards")
     fpe_duckdb.register(connection, "card", make("CardNumber"))
     query = "SELECT max(card_encrypt(card)) FROM cards"
-    measure("DuckDB", lambda: connection.sql(query).fetchone(), 5 * ROWS, is_largest_token())
+    measure("DuckDB", lambda: connection.sql(query).fetchall()[0], 5 * ROWS, is_largest_token())
 
 
 def test_spark(measure, monkeypatch):

@@ -4,8 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from ..faults import Fault, fault
@@ -67,7 +66,7 @@ class FieldPlan(SlotPlan):
             ),
             "a check's rotation lies within the value, and cuts no solved field": self._has_room_for_rotation(),
             "a check on letters sets `reads_letters`": (
-                not self.check or self.check.reads_letters or self.classes == [DIGITS]
+                not self.check or self.check.reads_letters or self.classes == (DIGITS,)
             ),
             "only a plain mask has other classes than digits and ASCII letters": (
                 is_plain or {*self.classes} <= {DIGITS, *LETTERS}
@@ -78,8 +77,8 @@ class FieldPlan(SlotPlan):
                 raise ValueError(f"the plan {self.identity[0]!r} breaks a rule: {rule}.")
 
     @cached_property
-    def classes(self) -> list[range]:
-        return list(dict.fromkeys(members for field in self.fields for members in field.classes))
+    def classes(self) -> tuple[range, ...]:
+        return tuple(dict.fromkeys(members for field in self.fields for members in field.classes))
 
     @cached_property
     def fixed_length(self) -> int:
@@ -120,9 +119,9 @@ class FieldPlan(SlotPlan):
         return rotation <= lengths[0] and not is_cut
 
     def _find_symbols(self, text: str) -> Sequence[int] | Fault:
-        places = []
+        places, class_of = [], _class_of(self.classes)
         for at, character in enumerate(text):
-            if character in self._symbols:
+            if character in class_of:
                 places.append(at)
             elif not (characters().entry(character) & KEPT if self.skip == PUNCTUATION else character in self.skip):
                 if _SCIENTIFIC.fullmatch(text):
@@ -143,19 +142,18 @@ class FieldPlan(SlotPlan):
         """The slots, by their places among the symbols, and the symbols with each that is not kept at its first."""
         slots, shape = [], ""
         for field, start, stop in self._spans(len(symbols)):
-            own = []
-            for at in range(start, stop):
-                point = ord(symbols[at])
-                own += [Slot(at, members, point - members[0]) for members in field.classes if point in members]
-            if len(own) != stop - start:
+            part, class_of = symbols[start:stop], _class_of(field.classes)
+            if not class_of.keys() >= set(part):
                 return self._fault("field", rule=field.rule)
-            shape += symbols[start:stop] if field.role == "keep" else "".join([chr(slot.choices[0]) for slot in own])
+            classes = list(map(class_of.__getitem__, part))
+            shape += part if field.role == "keep" else "".join([chr(members[0]) for members in classes])
             if field.numbers:
-                numeral = bisect_left(field.numbers, number := int(symbols[start:stop]))
+                numeral = bisect_left(field.numbers, number := int(part))
                 if number not in field.numbers[numeral : numeral + 1]:
                     return self._wrong_checksum() if field.role == "solve" else self._fault("field", rule=field.rule)
-                own = [Slot(start, field.numbers, numeral)]
-            slots += own if field.role == "change" else []
+                slots += [Slot(start, field.numbers, numeral)] if field.role == "change" else []
+            elif field.role == "change":
+                slots += [Slot(at, own, ord(symbols[at]) - own[0]) for at, own in enumerate(classes, start)]
         return slots, shape
 
     def _fill(self, symbols: str, chosen: list[int]) -> str:
@@ -174,20 +172,19 @@ class FieldPlan(SlotPlan):
         return filled
 
     def _spans(self, length: int) -> list[tuple[Field, int, int]]:
-        lengths = [length - self.fixed_length if field.length == REST else field.length for field in self.fields]
-        ends = pairwise(accumulate(lengths, initial=0))
-        return [(field, start, stop) for field, (start, stop) in zip(self.fields, ends, strict=True)]
-
-    @cached_property
-    def _symbols(self) -> set[str]:
-        return {chr(point) for members in self.classes for point in members}
+        spans, start = [], 0
+        for field in self.fields:
+            stop = start + (length - self.fixed_length if field.length == REST else field.length)
+            spans.append((field, start, stop))
+            start = stop
+        return spans
 
     def _fault(self, code: str, **facts: Any) -> Fault:
-        return fault(code, instead="Digits" if self.classes == [DIGITS] else "Text", **facts)
+        return fault(code, instead="Digits" if self.classes == (DIGITS,) else "Text", **facts)
 
     def _wrong_length(self, length: int) -> Fault:
         allowed = f"{self.lengths[0]} to {self.lengths[-1]}" if self.lengths else self.fixed_length
-        may_lack_zeros = self.classes == [DIGITS] and not self.lengths and 0 < length < self.fixed_length
+        may_lack_zeros = self.classes == (DIGITS,) and not self.lengths and 0 < length < self.fixed_length
         rule = self.rule or f"this format takes {allowed} symbols"
         return self._fault("too few digits" if may_lack_zeros else "length", rule=rule, length=length)
 
@@ -200,3 +197,8 @@ class FieldPlan(SlotPlan):
         own = f"the {self.identity[0]}'s own"  # a literal may be a part of the value
         *others, last = [_NAMES.get(kind) or (kind if isinstance(kind, str) else own) for kind in kinds]
         return f"{', '.join(others)} or {last}" if others else last
+
+
+@lru_cache(256)
+def _class_of(classes: tuple[range, ...]) -> dict[str, range]:
+    return {chr(point): members for members in classes for point in members}
