@@ -107,6 +107,7 @@ cdef class CipherWorker(Worker):
                 continue
             if self.is_faulty(row):
                 return FAULT
+            prefetch(<uintptr_t>self.values.data[row])  # they will be read out of order
             length = size
             if not is_ascii and size <= 4 * cipher.max_length:
                 length = count_code_points(self.values.data[row], size)
