@@ -58,6 +58,9 @@ class FieldPlan(SlotPlan):
             f"a field of numbers has 1 to {MOST_NUMBER_DIGITS} digits": all(
                 0 < field.length <= MOST_NUMBER_DIGITS and field.classes == (DIGITS,) for field in spelt
             ),
+            "a field's numbers rise": all(
+                field.numbers.step > 0 if isinstance(field.numbers, range) else _rises(field.numbers) for field in spelt
+            ),
             "a check goes with one solved field, which lists its `numbers`": (
                 [bool(field.numbers) for field in solved] == [True] * (self.check is not None)
             ),
@@ -197,6 +200,10 @@ class FieldPlan(SlotPlan):
         own = f"the {self.identity[0]}'s own"  # a literal may be a part of the value
         *others, last = [_NAMES.get(kind) or (kind if isinstance(kind, str) else own) for kind in kinds]
         return f"{', '.join(others)} or {last}" if others else last
+
+
+def _rises(numbers: tuple[int, ...]) -> bool:
+    return list(numbers) == sorted(set(numbers))
 
 
 @lru_cache(256)

@@ -122,3 +122,21 @@ def test_printing_eight_numerals_in_every_radix(kernel, rng):
         numbers += dividends(rng, radix**8, 1 << 64, TILE // 2)
         expected = [(x // radix**8, bytes(x // radix**place % radix for place in range(7, -1, -1))) for x in numbers]
         assert probe.last_groups(engine, numbers) == expected
+
+
+def test_splitting_a_piece_of_any_radixes(kernel, rng):
+    if kernel.kernel == "portable":
+        pytest.skip("it has no lanes")
+    engine = fpe.FF1(KEY)._engine
+    for _ in range(600):
+        radixes = bytes(rng.choices(rng.choice([range(1, 33), (1, 2, 17, 31, 32), (1, 10, 26)]), k=8))
+        weights = [math.prod(radixes[at:]) for at in range(9)]
+        numbers = [x for at in (2, 4, 6, 7) for x in dividends(rng, weights[at], weights[0], TILE // 4)]
+        expected = [bytes(x % weights[at] // weights[at + 1] for at in range(8)) for x in numbers]
+        assert probe.piece_numerals(engine, radixes, numbers) == expected
+
+
+def test_a_quotient_with_no_correction(rng):
+    for m in moduli(rng, 1, 40):
+        for x in dividends(rng, m, 2**64 // m, 100):
+            assert probe.word_quotient(m, x) == x // m

@@ -188,3 +188,20 @@ def last_groups(CipherEngine engine, list numbers):
     take_last_groups(symbols, words[0], words[1], TILE_LANES)
     symbols.kernel.print(&symbols.lanes, words[1], TILE_LANES)
     return [(words[0][lane], (<char*>&words[1][lane])[:8]) for lane in range(TILE_LANES)]
+
+
+def piece_numerals(CipherEngine engine, bytes radixes, list numbers):
+    """For a tile of numbers: the eight numerals that the kernel splits each into."""
+    cdef uint64_t words[2][TILE_LANES]
+    cdef fpe_lane_piece piece
+    cdef int lane
+    for lane in range(TILE_LANES):
+        words[0][lane], words[1][lane] = numbers[lane], 0
+    set_lane_piece(&piece, radixes, 0)
+    engine.key.aes.kernel.split(&piece, words[0], words[1], 0, TILE_LANES)
+    return [(<char*>&words[1][lane])[:8] for lane in range(TILE_LANES)]
+
+
+def word_quotient(uint64_t value, uint64_t x):
+    set_divisor(&probe_divisor, value)
+    return small_quotient(&probe_divisor, x)

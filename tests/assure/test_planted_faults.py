@@ -8,8 +8,8 @@ pytestmark = pytest.mark.slow
 FAULTS = {
     "a lane's correction dropped": (
         "c/lanes_round.h",
-        "return v_sub64_if_fits(v_sub64_if_fits(r, c->twice_m), c->m);\n}\n\n/* (y + a)",
-        "return v_sub64_if_fits(r, c->m);\n}\n\n/* (y + a)",
+        "return v_sub64_if_fits(v_sub64_if_fits(r, c->twice_m), c->m);\n}\n\n/* The same",
+        "return v_sub64_if_fits(r, c->m);\n}\n\n/* The same",
     ),
     "a division's rare correction dropped": (
         "native/arithmetic/words.pyx",

@@ -75,6 +75,7 @@ def test_only_a_check_that_is_a_weighted_sum_is_run_as_one():
         {"fields": (Field("change", 3), Field("solve", 2, numbers=range(2, 99))), "check": IBAN_MOD_97},
         {"fields": (Field("change", 1), Field("solve", 2, numbers=range(2, 99))), "check": IBAN_MOD_97},
         {"fields": (Field("change", REST),), "lengths": range(8, 13, 2)},
+        {"fields": (Field("change", 1, numbers=(2, 1, 3)), Field("change", 7))},
         {"fields": (Field("change", REST),)},
         {"fields": (Field("change", 5, numbers=range(5)),)},
         {"fields": (Field("change", 9), Field("keep", 1, (range(233, 234),)))},
