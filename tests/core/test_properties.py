@@ -84,7 +84,7 @@ def test_every_count_of_rows_around_the_vector_and_tile_sizes(kernel, rng, lengt
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_dirty_columns_give_the_same_results_and_errors(kernel, rng, container):
     make, takes_nulls, is_binary = CONTAINERS[container]
-    for _ in range(8):
+    for _ in range(25):
         alphabet = rng.choice([DIGITS, alphabet_of(62)] + ([] if is_binary else [CJK, EMOJI, MIXED_WIDTHS]))
         key, lengths = rng.randbytes(32), rng.sample(range(6, 70), rng.choice([1, 1, 5]))
         values = [random_text(rng, rng.choice(lengths), alphabet) for _ in range(rng.choice([1, 9, 300]))]
