@@ -112,17 +112,12 @@ cdef class AsciiWorker(SlotWorker):
     cdef AsciiSizes sizes
     cdef AsciiRun runs[ASCII_SIZE_LIMIT]
     cdef int run_count
-    cdef Scratch lane_room
     cdef uint64_t* parts  # ADDRESS_MARKS words for each lane of one run, and then one more
     cdef int left         # how many rows this leaves to the slots
 
     def __cinit__(self, engine, ranker):
-        open_scratch(&self.lane_room)
         self.sizes, self.is_address = ascii_sizes(), isinstance(ranker, EmailRanker)
         self.keeps_domain = self.is_address and (<EmailRanker>ranker).keeps_domain
-
-    def __dealloc__(self):
-        close_scratch(&self.lane_room)
 
     cdef int crypt_in_lanes(self, int count) except -1 nogil:
         cdef AsciiRun* run

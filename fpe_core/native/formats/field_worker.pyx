@@ -17,7 +17,6 @@ cdef enum:
 @cython.no_gc
 cdef class FieldWorker(SlotWorker):
     cdef Layout layout
-    cdef Scratch lane_room
     cdef bint met_misfit  # in the last packed block, so that the next is not tried that way
     # For each lane:
     cdef uint64_t* words    # numerals; word k is at k * pitch + lane
@@ -26,12 +25,6 @@ cdef class FieldWorker(SlotWorker):
     cdef uint64_t* parts    # the number in one piece
     cdef uint64_t* numbers  # the rank
     cdef int64_t pitch
-
-    def __cinit__(self, *_):
-        open_scratch(&self.lane_room)
-
-    def __dealloc__(self):
-        close_scratch(&self.lane_room)
 
     cdef int crypt_in_lanes(self, int count) except -1 nogil:
         cdef int rest, stop, first = 0, left = 0

@@ -175,7 +175,6 @@ cdef class FieldRanker(Ranker):
         return True
 
     cdef inline bint scan_field(self, Form* form, const Field* field, int first) noexcept nogil:
-        """A slot's place is among the symbols."""
         cdef const SymbolClass* found
         cdef SymbolClass members = field.classes[0]
         cdef const uint8_t* symbols = symbols_in(form)

@@ -17,6 +17,7 @@ cdef struct Lane:
 cdef class SlotWorker(FormatWorker):
     cdef Ranker ranker
     cdef Scratch form_room, part_room, lane_list
+    cdef Scratch lane_room  # for `crypt_in_lanes`
     cdef Divisor divisor
     # For each lane:
     cdef int lane_rows[BLOCK_ROWS]
@@ -29,11 +30,13 @@ cdef class SlotWorker(FormatWorker):
         open_scratch(&self.form_room)
         open_scratch(&self.part_room)
         open_scratch(&self.lane_list)
+        open_scratch(&self.lane_room)
 
     def __dealloc__(self):
         close_scratch(&self.form_room)
         close_scratch(&self.part_room)
         close_scratch(&self.lane_list)
+        close_scratch(&self.lane_room)
 
     cdef int make_tokens(self, int count, Tokens* tokens) except -1 nogil:
         cdef int done = 0

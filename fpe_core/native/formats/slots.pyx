@@ -15,7 +15,7 @@ cdef enum:
     ROOM_FOR_A_BYTE = 32  # a ranker's own, for each byte of the value and one more
 
 cdef struct Slot:
-    uint32_t at  # in bytes
+    uint32_t at  # for Text in bytes, and for fields among the symbols
     uint32_t first  # the symbol of numeral zero, or for Text the number of its class
     uint32_t radix, numeral
     bint is_limited  # Text: only some of its class will do
