@@ -64,6 +64,7 @@ include "native/formats/field_worker.pyx"
 include "native/formats/objects.pyx"
 include "native/formats/range_table.pyx"
 include "native/formats/range_workers.pyx"
+include "native/formats/spellings.pyx"
 include "native/formats/engine.pyx"
 
 include "native/files/csv.pyx"

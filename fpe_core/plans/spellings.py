@@ -16,13 +16,13 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
-_MONTH_NAMES = {"%b": tuple(month[:3] for month in _MONTHS), "%B": _MONTHS}
+MONTH_NAMES = {"%b": tuple(month[:3] for month in _MONTHS), "%B": _MONTHS}
 # The part of a date that each field gives, its pattern, and how it is written.
 _FIELDS = {
     "%Y": ("year", "[0-9]{4}", "{year:04}"),
     "%m": ("month", "[0-9]{2}", "{month:02}"),
     "%-m": ("month", "[1-9][0-9]?", "{month}"),
-    "%b": ("month", "|".join(_MONTH_NAMES["%b"]), "{name:.3}"),
+    "%b": ("month", "|".join(MONTH_NAMES["%b"]), "{name:.3}"),
     "%B": ("month", "|".join(_MONTHS), "{name}"),
     "%d": ("day", "[0-9]{2}", "{day:02}"),
     "%-d": ("day", "[1-9][0-9]?", "{day}"),
@@ -79,14 +79,19 @@ class DateSpelling(Spelling):
             )
         if re.search(r"%-[dm](?:[0-9]|%[-Ymd])|(?:[0-9]|%[Ymd])%-", pattern) or pattern != pattern.strip():
             raise FPEError("date_format must have a separator on each side of %-m and %-d, and no space at its ends.")
+        if re.search("[\ud800-\udfff]", pattern):
+            raise FPEError("date_format is not valid text. Give it in UTF-8.")
+        self.fields = tuple(fields)
+        self.texts = tuple(re.split("%-?.", pattern))  # before each field, and after the last
         self._pattern = pattern
-        self._month_names = next((_MONTH_NAMES[field] for field in fields if field in _MONTH_NAMES), ())
+        self._month_names = next((MONTH_NAMES[field] for field in fields if field in MONTH_NAMES), ())
         self._reader = re.compile(
             "".join("(?P<{}>{})".format(*_FIELDS[part]) if part in _FIELDS else re.escape(part) for part in parts)
         )
         self._writer = "".join(
             _FIELDS[part][2] if part in _FIELDS else re.sub("([{}])", r"\1\1", part) for part in parts
         )
+        self._longest = max(len(self._writer.format(year=1, month=10, day=10, name=name).encode()) for name in _MONTHS)
         self._read_again = lru_cache(1 << 16)(self._read)
         self._write_again = lru_cache(1 << 16)(self._write)
 
@@ -97,7 +102,7 @@ class DateSpelling(Spelling):
         return self._write_again(number)
 
     def longest(self, bounds: Bounds) -> int:
-        return max(len(self._writer.format(year=1, month=10, day=10, name=name).encode()) for name in _MONTHS)
+        return self._longest
 
     def _read(self, text: str) -> int | Fault:
         if found := self._reader.fullmatch(text):

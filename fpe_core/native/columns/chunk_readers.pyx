@@ -222,22 +222,27 @@ cdef class IntegerReader(ChunkReader):
     cdef Span cell(self, int64_t row, uint8_t* room) noexcept nogil:
         if self.is_null(row):
             return Span(NULL, NULL_CELL)
-        cdef uint64_t digits, number = self.integer(row)
-        cdef bint negative = self.is_signed and <int64_t>number < 0
-        cdef int at = DECIMAL_SIZE - 8
-        if negative:
-            number = 0 - number
-        while number >= 100_000_000:
-            fpe_store64(room + at, eight_digits(number % 100_000_000) | <uint64_t>0x3030303030303030U)
-            number, at = number // 100_000_000, at - 8
-        digits = eight_digits(number)
-        fpe_store64(room + at, digits | <uint64_t>0x3030303030303030U)
-        digits |= <uint64_t>1 << 56  # zero has a digit too
-        at += fpe_lowest_bit(digits) >> 3
-        if negative:
-            at -= 1
-            room[at] = c"-"
-        return Span(room + at, DECIMAL_SIZE - at)
+        return decimal_text(self.integer(row), self.is_signed, room)
+
+
+cdef inline Span decimal_text(uint64_t number, bint is_signed, uint8_t* room) noexcept nogil:
+    """It ends where `room` does, which has DECIMAL_SIZE bytes."""
+    cdef uint64_t digits
+    cdef bint negative = is_signed and <int64_t>number < 0
+    cdef int at = DECIMAL_SIZE - 8
+    if negative:
+        number = 0 - number
+    while number >= 100_000_000:
+        fpe_store64(room + at, eight_digits(number % 100_000_000) | <uint64_t>0x3030303030303030U)
+        number, at = number // 100_000_000, at - 8
+    digits = eight_digits(number)
+    fpe_store64(room + at, digits | <uint64_t>0x3030303030303030U)
+    digits |= <uint64_t>1 << 56  # zero has a digit too
+    at += fpe_lowest_bit(digits) >> 3
+    if negative:
+        at -= 1
+        room[at] = c"-"
+    return Span(room + at, DECIMAL_SIZE - at)
 
 
 cdef inline uint64_t eight_digits(uint64_t number) noexcept nogil:

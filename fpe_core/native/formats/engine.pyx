@@ -111,7 +111,7 @@ cdef class RangeEngine(FormatEngine):
 
     cdef Worker new_worker(self, request):
         if request.parser.longest_token:
-            return SpellingWorker(self, request)
+            return spelling_worker_for(request.parser)(self, request)
         return (ItemWorker if isinstance(request.parser.codec, ItemCodec) else RangeWorker)(self, request)
 
     cdef Reader read_list(self, list items, request):

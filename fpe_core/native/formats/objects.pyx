@@ -26,21 +26,42 @@ cdef enum Reading:
     IS_INVALID
     IS_FAULTY
 
+cdef struct CivilDate:
+    uint32_t year, month, day
 
-cdef inline int64_t days_of(date) noexcept:
-    cdef uint32_t month = date_month(date), year = date_year(date) - (month < 3)
-    month = (month + 9) % 12
+cdef uint8_t[13] MOST_DAYS = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]  # by month
+
+
+cdef inline bint is_in_calendar(CivilDate date) noexcept nogil:
+    if date.year == 0 or date.month > 12 or not 1 <= date.day <= MOST_DAYS[date.month]:
+        return False
+    return 100 * date.month + date.day != 229 or date.year % (4 if date.year % 100 else 400) == 0
+
+
+cdef inline int64_t days_of_civil(CivilDate date) noexcept nogil:
+    cdef uint32_t is_early = date.month < 3
+    cdef uint32_t month = date.month + 12 * is_early - 3, year = date.year - is_early
     cdef int64_t days = 365 * year + year // 4 - year // 100 + year // 400 + (DAYS_IN_5_MONTHS * month + 2) // 5
-    return days + date_day(date) - 1 - DAYS_TO_1970
+    return days + date.day - 1 - DAYS_TO_1970
 
 
-cdef inline object date_of(int64_t days):
+cdef inline CivilDate civil_of_days(int64_t days) noexcept nogil:
     cdef uint32_t quarters = 4 * <uint32_t>(days + DAYS_TO_1970) + 3
     cdef uint32_t year = quarters // DAYS_IN_400_YEARS * 100
     quarters = quarters % DAYS_IN_400_YEARS | 3
     year += quarters // DAYS_IN_4_YEARS
     cdef uint32_t fifths = quarters % DAYS_IN_4_YEARS // 4 * 5 + 2, month = fifths // DAYS_IN_5_MONTHS
-    return date_new(year + (month >= 10), (month + 2) % 12 + 1, fifths % DAYS_IN_5_MONTHS // 5 + 1)
+    cdef uint32_t is_early = month >= 10
+    return CivilDate(year + is_early, month + 3 - 12 * is_early, fifths % DAYS_IN_5_MONTHS // 5 + 1)
+
+
+cdef inline int64_t days_of(date) noexcept:
+    return days_of_civil(CivilDate(date_year(date), date_month(date), date_day(date)))
+
+
+cdef inline object date_of(int64_t days):
+    cdef CivilDate date = civil_of_days(days)
+    return date_new(date.year, date.month, date.day)
 
 
 @cython.final
