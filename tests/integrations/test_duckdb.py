@@ -1,4 +1,5 @@
 from datetime import date
+from uuid import UUID
 
 import duckdb
 import pytest
@@ -12,6 +13,7 @@ from fpe.integrations.duckdb import register
 SMITH = KINDS["text"].model().encrypt("Smith")
 SEVEN = KINDS["integer"].model().encrypt(7)
 DAY = KINDS["date"].model().encrypt(date(2000, 1, 1))
+ID = UUID(bytes=b"sixteen letters!")
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +88,59 @@ def test_bad_arguments_are_refused_at_registration(connection):
             register(connection, "bad", cipher)
     with pytest.raises(ValueError, match="on_invalid"):
         register(connection, "bad", formats.Text(KEY), on_invalid="skip")
+
+
+def run(call, is_lossless):
+    with duckdb.connect(config={"arrow_lossless_conversion": is_lossless}) as connection:
+        register(connection, "ff1", fpe.FF1(KEY))
+        register(connection, "text", formats.Text(KEY))
+        register(connection, "flag", formats.Integer(KEY, 0, 100))
+        return connection.sql(f"SELECT {call}").fetchall()[0][0]
+
+
+@pytest.mark.parametrize(
+    ("call", "role", "tokens"),
+    [
+        ("ff1_encrypt('123456', {})", "tweak", [model("123456", str(ID).encode()), model("123456", ID.bytes)]),
+        ("text_encrypt({})", "value", [KINDS["text"].model().encrypt(text) for text in (str(ID), ID.bytes.decode())]),
+    ],
+)
+def test_a_lossless_uuid_warns_of_the_cast_for_each_kind_of_token(call, role, tokens):
+    uuid, (made_off, made_on) = f"'{ID}'::UUID", tokens
+    assert run(call.format(uuid), False) == made_off
+    with pytest.warns(UserWarning, match=f"_encrypt: a UUID {role} .*::VARCHAR for .* off, or .*::BLOB for .* on"):
+        assert run(call.format(uuid), True) == made_on
+    for is_lossless in (False, True):  # a warning would be an error
+        assert run(call.format(f"{uuid}::VARCHAR"), is_lossless) == made_off
+        assert run(call.format(f"{uuid}::BLOB"), is_lossless) == made_on
+
+
+@pytest.mark.parametrize("call", ["ff1_encrypt('123456', {})", "flag_encrypt({})"])
+def test_a_lossless_boolean_warns_of_its_cast(call):
+    with pytest.warns(UserWarning, match="a BOOLEAN .*::TINYINT"):
+        token = run(call.format("true"), True)
+    assert [run(call.format("true::TINYINT"), is_lossless) for is_lossless in (False, True)] == [token, token]
+
+
+def test_a_lossless_bit_string_is_refused_with_the_way_to_its_old_tokens():
+    assert run("ff1_encrypt('123456', '101'::BIT)", False) == model("123456", b"\x05\xfd")
+    with pytest.raises(duckdb.Error, match="turn arrow_lossless_conversion off"):
+        run("ff1_encrypt('123456', '101'::BIT)", True)
+
+
+@pytest.mark.parametrize(
+    "tweak",
+    [
+        *(f"5::{name}" for name in ("TINYINT", "UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL", "DOUBLE")),
+        *(f"'5'::{name}" for name in ("VARCHAR", "BLOB", "JSON", "ENUM('5')")),
+        *("TIME '12:00:00'", "TIMETZ '12:00:00+01'", "INTERVAL 1 DAY", "DATE '2000-01-01'", "[5]"),
+    ],
+)
+def test_no_other_type_depends_on_lossless_conversion(tweak):
+    def token(is_lossless):
+        try:
+            return run(f"ff1_encrypt('123456', {tweak})", is_lossless)
+        except duckdb.Error as error:
+            return "TypeError" in str(error) or error
+
+    assert token(False) == token(True)
