@@ -19,6 +19,7 @@ class Wording(NamedTuple):
 
 _CORRECT = "Correct it, or use {instead}."
 _WRONG_CHARACTER = "the character at position {position} is not {wanted}."
+_UNSUPPORTED = "a column of {contents} is not supported."
 _LOST_DIGITS = "a number may already have lost digits or leading zeros"
 
 WORDINGS = {
@@ -32,11 +33,10 @@ WORDINGS = {
         f"a column of values must be text or binary: {_LOST_DIGITS}.",
         "Read it as text, as with dtype=str in pandas or infer_schema=False in Polars.",
     ),
-    "arrow type": Wording(
-        TypeError,
-        "an Arrow column of format {format!r} is not supported.",
-        f"Read it as text, or for {{instead}} as integers: {_LOST_DIGITS}.",
-    ),
+    "arrow type": Wording(TypeError, _UNSUPPORTED, f"Read it as text, or for {{instead}} as integers: {_LOST_DIGITS}."),
+    "unconverted type": Wording(TypeError, _UNSUPPORTED, "Convert it to text."),
+    "encoded type": Wording(TypeError, _UNSUPPORTED, "Decode it first."),
+    "nested type": Wording(TypeError, _UNSUPPORTED, "Flatten it into one column, with a value in each row."),
     "time zone": Wording(
         TypeError, "a timestamp with a time zone is not a date.", "Convert the column to dates, or to text."
     ),

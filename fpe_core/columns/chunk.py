@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-from ..faults import fault
+from ..faults import Fault, fault
 
 # By the names that NumPy and Arrow give them.
 UNITS_PER_DAY = {"D": 1, "h": 24, "m": 1440, "s": 86_400, "ms": 86_400_000, "us": 864 * 10**8, "ns": 864 * 10**11}
@@ -57,6 +57,20 @@ _ARROW_CELLS = {
     **{f"ts{unit[0]}:": CellType(Storage.SIGNED, 8, per_day=UNITS_PER_DAY[unit]) for unit in ("s", "ms", "us", "ns")},
 }
 
+# The other types, by the start of their format: their fault, and what they hold.
+_REFUSED_TYPES = {
+    ("e", "f", "g"): ("arrow type", "floats"),
+    ("d:",): ("arrow type", "decimals"),
+    ("b",): ("unconverted type", "booleans"),
+    ("tt",): ("unconverted type", "times of day"),
+    ("tD",): ("unconverted type", "durations"),
+    ("ti",): ("unconverted type", "intervals"),
+    ("+r",): ("encoded type", "run-end encoded values"),
+    ("+l", "+L", "+vl", "+vL", "+w:"): ("nested type", "lists"),
+    ("+m",): ("nested type", "maps"),
+    ("+u",): ("nested type", "unions"),
+}
+
 
 def arrow_cell_type(arrow_format: str) -> CellType:
     if arrow_format.startswith("w:") and arrow_format[2:].isdecimal():
@@ -66,8 +80,15 @@ def arrow_cell_type(arrow_format: str) -> CellType:
     if arrow_format.startswith("ts") and arrow_format not in _ARROW_CELLS:
         raise fault("time zone").error()
     if arrow_format not in _ARROW_CELLS:
-        raise fault("arrow type", format=arrow_format, instead="Integer").error()
+        raise _refuse_type(arrow_format).error()
     return _ARROW_CELLS[arrow_format]
+
+
+def _refuse_type(arrow_format: str) -> Fault:
+    for starts, (code, contents) in _REFUSED_TYPES.items():
+        if arrow_format.startswith(starts):
+            return fault(code, contents=contents, instead="Integer")
+    return fault("unconverted type", contents=f"the unknown Arrow type {arrow_format!r}")
 
 
 def check_fits_offsets(size: int, offset_width: int) -> None:
