@@ -28,6 +28,28 @@ _FIELDS = {
     "%-d": ("day", "[1-9][0-9]?", "{day}"),
 }
 
+_USE_TEXT = "use the format text in place of date. Its tokens are not valid dates."
+_REMOVE = f"Remove it from the cells and from date_format, or {_USE_TEXT}"
+# strftime's other fields, by their letter: what they are, and what to do.
+_OTHER_FIELDS = {
+    "HIklMSfpPrRTX": (
+        "a time of day",
+        "If all cells have the same time, write that time in its place, as in %Y-%m-%d 00:00:00. "
+        f"Otherwise move the time to a column of its own, or {_USE_TEXT}",
+    ),
+    "zZ": ("a time zone", f"If all cells have the same zone, write that zone in its place. Otherwise {_USE_TEXT}"),
+    "yD": ("a two-digit year", f"Give the cells four-digit years and write %Y, or {_USE_TEXT}"),
+    "aAuw": ("a weekday", _REMOVE),
+    "jUWVGgC": ("a week, a century or a day of the year", f"Give the cells a year, a month and a day, or {_USE_TEXT}"),
+    "cx": ("a spelling that depends on the system", "Write out its fields, as in %d/%m/%Y."),
+    "F": ("a whole date", "Write %Y-%m-%d in its place."),
+    "h": ("a month's short name", "Write %b in its place."),
+    "e": ("a day padded with a space", f"Remove that space from the cells and write %-d, or {_USE_TEXT}"),
+    "s": ("a count of seconds", "Use the format integer in place of date."),
+    "%": ("a percent sign", _REMOVE),
+}
+_SLIPS = {"%M": "If you meant the month, write %m. ", "%D": "If you meant the day, write %d. "}
+
 
 class Spelling:
     """Takes str, or bytes of UTF-8. A token may be longer or shorter than its value."""
@@ -72,11 +94,7 @@ class DateSpelling(Spelling):
     def __init__(self, pattern: str) -> None:
         parts = re.findall("%-?.?|[^%]+", pattern, re.DOTALL)
         fields = [part for part in parts if part[0] == "%"]
-        if sorted(_FIELDS.get(field, ("",))[0] for field in fields) != ["day", "month", "year"]:
-            raise FPEError(
-                "date_format must have %Y, one of %m, %-m, %b and %B, one of %d and %-d, and no other field. "
-                "For a two-digit year, use the format digits."
-            )
+        _check_fields(fields)
         if re.search(r"%-[dm](?:[0-9]|%[-Ymd])|(?:[0-9]|%[Ymd])%-", pattern) or pattern != pattern.strip():
             raise FPEError("date_format must have a separator on each side of %-m and %-d, and no space at its ends.")
         if re.search("[\ud800-\udfff]", pattern):
@@ -116,3 +134,29 @@ class DateSpelling(Spelling):
     def _write(self, days: int) -> str:
         date = datetime.date.fromordinal(days + EPOCH)
         return self._writer.format(year=date.year, month=date.month, day=date.day, name=_MONTHS[date.month - 1])
+
+
+def _check_fields(fields: list[str]) -> None:
+    for field in fields:
+        if field not in _FIELDS:
+            raise FPEError(f"date_format cannot have {field!r}, which {_explain_field(field)}")
+    for part in ("year", "month", "day"):
+        choices = [field for field in _FIELDS if _FIELDS[field][0] == part]
+        found = [field for field in fields if field in choices]
+        if not found:
+            raise FPEError(
+                f"date_format has no {part}. Write {' or '.join(choices)} where the cells have it, as in %d/%m/%Y. "
+                f"If they have none, {_USE_TEXT}"
+            )
+        if len(found) > 1:
+            raise FPEError(
+                f"date_format has the {part} more than once, as {' and '.join(found)}. Keep one. "
+                f"If the cells do repeat it, {_USE_TEXT}"
+            )
+
+
+def _explain_field(field: str) -> str:
+    for letters, (meaning, advice) in _OTHER_FIELDS.items():
+        if field != "%" and field[-1] in letters:
+            return f"gives {meaning}. {_SLIPS.get(field, '')}{advice}"
+    return f"is not one of its fields. Use {', '.join(_FIELDS)}, as in %d/%m/%Y."

@@ -140,3 +140,38 @@ def test_threads_that_share_a_cipher_agree_while_its_table_fills(native, rng):
     with ThreadPoolExecutor(4) as pool:
         batches = pool.map(lambda at: spelt.encrypt_many(cells.slice(at, 10_000), threads=1), range(0, 200_000, 10_000))
     assert pa.concat_arrays(batches) == formats.Date(KEY, **BIRTHS).encrypt_many(days).cast(pa.string())
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message", "mended", "cell"),
+    [
+        ("%Y-%m-%d %H:%M:%S", "'%H', .* time of day.* write that time", "%Y-%m-%d 00:00:00", "1984-03-09 00:00:00"),
+        ("%-I%p %d/%m/%Y", "'%-I', .* time of day", "9AM %d/%m/%Y", "9AM 09/03/1984"),
+        ("%Y-%m-%d%z", "'%z', .* write that zone", "%Y-%m-%d+0100", "1984-03-09+0100"),
+        ("%Y-%M-%d", "'%M', .* the month, write %m", "%Y-%m-%d", "1984-03-09"),
+        ("%Y-%m-%D", "'%D', .* the day, write %d", "%Y-%m-%d", "1984-03-09"),
+        ("%d-%b-%y", "'%y', .* two-digit year.* write %Y", "%d-%b-%Y", "09-Mar-1984"),
+        ("%a %d %b %Y", "'%a', .* weekday. Remove it", "%d %b %Y", "09 Mar 1984"),
+        ("%F", "'%F', .* Write %Y-%m-%d", "%Y-%m-%d", "1984-03-09"),
+        ("%d %h %Y", "'%h', .* Write %b", "%d %b %Y", "09 Mar 1984"),
+        ("%b %e %Y", "'%e', .* write %-d", "%b %-d %Y", "Mar 9 1984"),
+        ("%#d/%m/%Y", "'%#', .* not one of its fields.* %-d", "%-d/%m/%Y", "9/03/1984"),
+        ("%d/%m/%Y%", "'%', .* not one of its fields", "%d/%m/%Y", "09/03/1984"),
+        ("DD/MM/YYYY", "no year. Write %Y", "%d/%m/%Y", "09/03/1984"),
+        ("%Y-%m", "no day. Write %d or %-d", "%Y-%m-%d", "1984-03-09"),
+        ("%Y-%m-%d %b", "month more than once, as %m and %b", "%Y-%m-%d", "1984-03-09"),
+    ],
+)
+def test_a_refused_pattern_names_its_field_and_the_way_out(pattern, message, mended, cell):
+    with pytest.raises(fpe.FPEError, match=message):
+        DateSpelling(pattern)
+    assert DateSpelling(mended).read_text(cell) == date(1984, 3, 9).toordinal() - EPOCH
+
+
+@pytest.mark.parametrize("pattern", ["%Y-%m-%dT%H:%M:%SZ", "%d-%b-%y", "%A, %d %B %Y", "%Y-%j", "%m/%d", "%Y %Y%m%d"])
+def test_the_format_that_a_refused_pattern_advises_takes_its_cells(pattern):
+    with pytest.raises(fpe.FPEError, match="use the format text"):
+        DateSpelling(pattern)
+    text, cell = formats.Text(KEY), date(1984, 3, 9).strftime(pattern)
+    assert cell != text.encrypt(cell)
+    assert text.decrypt(text.encrypt(cell)) == cell
