@@ -16,7 +16,9 @@ from ._ciphers.authenticated import AuthenticatedVFPE
 from ._ciphers.feistel import BPS, FF1, FF3, FF3_1, FFX
 from ._ciphers.vfpe import VFPE
 from ._config import load_config
+from ._files import decrypt_file, encrypt_file
 from ._keys import generate_key, load_key
+from ._tables.report import Summary
 
 __all__ = [
     "BPS",
@@ -33,9 +35,12 @@ __all__ = [
     "InvalidKeyError",
     "InvalidTweakError",
     "InvalidValueError",
+    "Summary",
     "alphabets",
     "backend_info",
     "blockciphers",
+    "decrypt_file",
+    "encrypt_file",
     "formats",
     "generate_key",
     "load_config",

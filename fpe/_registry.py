@@ -57,9 +57,13 @@ class Entry:
         return inspect.signature(self.kind).parameters["tweak"].default is None
 
     @property
+    def required(self) -> list[str]:
+        return [name for name, setting in self.settings.items() if setting.default is REQUIRED]
+
+    @property
     def is_plain(self) -> bool:
         """It is a format that needs no setting, so a flag can choose it."""
-        return not self.is_cipher and all(setting.default is not REQUIRED for setting in self.settings.values())
+        return not self.is_cipher and not self.required
 
 
 REGISTRY: dict[str, Entry] = {}

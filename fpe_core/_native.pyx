@@ -67,6 +67,11 @@ include "native/formats/range_workers.pyx"
 include "native/formats/spellings.pyx"
 include "native/formats/engine.pyx"
 
+include "native/files/texts.pyx"
+include "native/files/escapes.pyx"
+include "native/files/spans.pyx"
 include "native/files/csv.pyx"
+include "native/files/json.pyx"
+include "native/files/json_rows.pyx"
 
 include "native/backend.pyx"

@@ -6,8 +6,10 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 from .columns.batches import Batches
 from .columns.chunk import ArrowType, CellType, Chunk
-from .csv import Grid, Rows
 from .domain import Domain
+from .files.cells import Indices, Texts
+from .files.csv import CsvRows, Grid
+from .files.json import JsonCells, JsonRecords, Node
 from .modes import Mode
 from .plans.plan import Plan
 from .tweaks import TweakRule
@@ -132,7 +134,15 @@ class Backend(Hashable, Protocol):
     def format(self, key: bytes, plan: Plan, tweak: bytes, /) -> Engine:
         """Takes checked arguments, and the format's own key."""
 
-    def split_csv(self, data: bytes, grid: Grid, at_end: bool, /) -> Rows:
-        """Gives Rows, or its compiled twin."""
+    def texts(self, column: Any, /) -> Texts:
+        """Takes a list of str, or a pyarrow array. Like the next four, it may give the compiled twin of its class."""
+
+    def match_owners(self, wanted: Indices, owners: Indices, /) -> Indices: ...
+
+    def split_csv(self, data: bytes, grid: Grid, at_end: bool, /) -> CsvRows: ...
+
+    def split_json(self, data: bytes, root: Node, state: int, at_end: bool, /) -> JsonRecords: ...
+
+    def open_json(self, texts: Texts, node: Node, takes_any_text: bool, /) -> JsonCells: ...
 
     def blowfish(self, key: bytes, /) -> BlowfishKey: ...

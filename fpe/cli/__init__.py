@@ -12,20 +12,23 @@ from fpe_core.errors import FPEError
 from .arguments import parse_arguments
 from .messages import say
 
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
 
 class _Stopped(KeyboardInterrupt):
-    """By a signal other than Ctrl-C's, whose number it holds."""
+    """By a signal, whose number it holds."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse_arguments(arguments)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own holds on to memory for each thread
     is_streamed = getattr(options, "output", "-") == "-"
     outcome = "The output is incomplete." if is_streamed else "No output file was written."
     try:
         with ExitStack() as stack:
-            for name in ("SIGTERM", "SIGHUP"):  # they must remove the temporary file too
-                with suppress(AttributeError, ValueError):  # no such signal, or not the main thread
-                    if signal.getsignal(number := getattr(signal, name)) is signal.SIG_DFL:
+            for number in _SIGNALS:  # each must remove the temporary file
+                with suppress(ValueError):  # not the main thread
+                    if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
                         stack.callback(signal.signal, number, signal.signal(number, _stop))
             from . import commands  # --help has no need of it
 
@@ -49,6 +52,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _stop(number: int, frame: object) -> NoReturn:
+    """A second signal must not cut the clean-up short."""
+    for other in _SIGNALS:
+        if signal.getsignal(other) is _stop:
+            signal.signal(other, signal.SIG_IGN)
     raise _Stopped(number)
 
 

@@ -5,19 +5,23 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from .._keys import hide_keys
 from .._registry import REGISTRY
 
 PLAIN_FORMATS = [name for name, entry in REGISTRY.items() if entry.is_plain]
-DELIMITERS = {",": ",", ";": ";", "tab": "\t", "|": "|"}
 
 _EXAMPLES = {
     "keygen": ["fpe keygen -o fpe.key"],
     "encrypt": [
         "fpe encrypt customers.csv -o safe.csv --key-file fpe.key --column card=card --column name=text",
-        "fpe encrypt customers.parquet -o safe.parquet --key-file fpe.key --config fpe.toml",
+        "fpe encrypt events.jsonl.gz -o safe.jsonl.gz --key-file fpe.key --column 'user.cards[].number=card'",
+        "fpe encrypt exports/ -o safe/ --key-file fpe.key --config fpe.toml",
         "echo 4111111111111111 | fpe encrypt - -o - --key-file fpe.key --format card",
     ],
-    "decrypt": ["fpe decrypt safe.csv -o back.csv --key-file fpe.key"],
+    "decrypt": [
+        "fpe decrypt safe.csv -o back.csv --key-file fpe.key",
+        "fpe decrypt returned.csv -o back.csv --key-file fpe.key --record safe.csv.fpe.toml",
+    ],
     "rotate": [
         "fpe rotate safe.csv -o newer.csv --key-file fpe.key --new-key-file new.key",
         "fpe rotate old.csv -o new.csv --key-file a.key --config ff3.toml --new-key-file b.key --new-config ff1.toml",
@@ -28,13 +32,13 @@ _EXAMPLES = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        super().error(re.sub("[0-9a-fA-F]{32,}", "(hidden: a key never goes in an argument)", message))
+        super().error(hide_keys(message))
 
 
 def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(
         prog="fpe",
-        description="Encrypt columns of CSV and Parquet files to tokens of the same format, and back.",
+        description="Encrypt columns of CSV, JSON and Parquet files to tokens of the same format, and back.",
         **_style([examples[0] for examples in _EXAMPLES.values()]),
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -45,7 +49,9 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     keygen = add("keygen", "write a new key, which only its owner can read")
     keygen.add_argument("-o", "--output", required=True, metavar="FILE", help="a new file, or - for standard output")
     _add_file_options(add("encrypt", "encrypt the chosen columns, and record how"))
-    _add_file_options(add("decrypt", "decrypt the columns that a file's record names, or the chosen ones"))
+    decrypt = add("decrypt", "decrypt the columns that a file's record names, or the chosen ones")
+    _add_file_options(decrypt)
+    decrypt.add_argument("--record", metavar="FILE", help="the record of the file or folder that the input came from")
     rotate = add("rotate", "move tokens to a new key or configuration, with no plaintext on disk")
     _add_file_options(rotate)
     new = rotate.add_argument_group("what changes (the rest stays as it was)")
@@ -72,7 +78,7 @@ def _style(examples: list[str]) -> dict[str, Any]:
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="FILE", help="CSV or Parquet, or - for standard input")
+    parser.add_argument("input", metavar="FILE", help="CSV, JSON, Parquet, a folder of them, or - for standard input")
     parser.add_argument("-o", "--output", metavar="FILE", help="the output, or - for standard output")
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
     parser.add_argument("--key-file", metavar="FILE", help="the key; without this, the variable FPE_KEY")
@@ -83,7 +89,8 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=FORMAT",
-        help=f"repeat for each column. NAME may be a number, such as '#3'. FORMAT is {', '.join(PLAIN_FORMATS)}",
+        help="repeat for each column. NAME may be a path, such as 'user.cards[].number', or a number, such as '#3'. "
+        f"FORMAT is {', '.join(PLAIN_FORMATS)}, keep or blank",
     )
     columns.add_argument("--config", metavar="FILE", help="a TOML file, which reaches every format and setting")
     columns.add_argument("--format", metavar="FORMAT", help="the input is a plain list of such values, one a line")
@@ -93,11 +100,21 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
         help="stop at an invalid cell (the default), blank it, or keep it in clear",
     )
     columns.add_argument("--date-format", metavar="PATTERN", help="how dates are spelt, such as %%d/%%m/%%Y")
+    columns.add_argument("--null", action="append", metavar="TEXT", help="a cell that stays, such as '\\N'; repeatable")
 
     csv = parser.add_argument_group("CSV (each is found from the file unless it is ambiguous)")
-    csv.add_argument("--delimiter", choices=DELIMITERS, metavar="{',' ';' '|' tab}", help="what separates the cells")
-    csv.add_argument("--encoding", metavar="NAME", help="utf-8, utf-16-le, utf-16-be, windows-1252 or latin-1")
-    csv.add_argument("--header-line", type=int, metavar="N", help="the line with the column names, or 0 for none")
+    csv.add_argument("--delimiter", metavar="CHAR", help="what separates the cells: a character, or tab")
+    csv.add_argument("--escape", metavar="CHAR", help="read escapes as PostgreSQL's COPY does, usually with '\\'")
+    csv.add_argument("--encoding", metavar="NAME", help="such as utf-8, windows-1252 or cp932; for JSON too")
     csv.add_argument(
-        "--ragged", action="store_true", help="take rows with extra or missing cells, counted from the left"
+        "--header-line",
+        type=int,
+        metavar="N",
+        help="the line with the column names, or 0 for none; the lines above it stay in clear",
+    )
+    csv.add_argument(
+        "--ragged",
+        action="store_true",
+        default=None,
+        help="take rows with extra or missing cells; a value that is out of its column stays in clear",
     )

@@ -11,10 +11,6 @@ def say(message: str) -> None:
             print(f"fpe: {message}", file=sys.stderr)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 @contextmanager
 def progress(total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
     """Gives a function to call with each amount done. A bar shows on a terminal, once a run proves long."""

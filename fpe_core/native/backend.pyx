@@ -28,8 +28,20 @@ cdef class NativeBackend:
     def format(self, bytes key not None, plan, bytes tweak not None, /):
         return open_format(self.chosen, key, plan, tweak)
 
+    def texts(self, column, /):
+        return open_texts(column)
+
+    def match_owners(self, wanted, owners, /):
+        return match_owners(Numbers(wanted), Numbers(owners))
+
     def split_csv(self, data, grid, at_end, /):
         return CsvRows(data, grid, at_end)
+
+    def split_json(self, data, root, state, at_end, /):
+        return JsonRecords(data, root, state, at_end)
+
+    def open_json(self, texts, node, takes_any_text, /):
+        return JsonCells(texts, node, takes_any_text)
 
     def blowfish(self, key, /):
         return BlowfishKey(key)

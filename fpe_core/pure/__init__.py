@@ -1,7 +1,9 @@
 """The pure-Python backend, on pycryptodome's AES."""
 
-from ..csv import Grid, Rows
 from ..domain import Domain
+from ..files.cells import Texts, match_owners
+from ..files.csv import CsvRows
+from ..files.json import JsonCells, JsonRecords
 from ..modes import Mode
 from ..plans.plan import Plan
 from .blowfish import Blowfish
@@ -14,14 +16,17 @@ class PureBackend:
     kernel = "pycryptodome"
     kernels = (kernel,)
 
+    texts = staticmethod(Texts)
+    match_owners = staticmethod(match_owners)
+    split_csv = staticmethod(CsvRows)
+    split_json = staticmethod(JsonRecords)
+    open_json = staticmethod(JsonCells)
+
     def cipher(self, mode: Mode, key: bytes, domain: Domain, tweak: bytes | None) -> PureCipher:
         return PureCipher(mode, key, domain, tweak)
 
     def format(self, key: bytes, plan: Plan, tweak: bytes) -> PureFormat:
         return PureFormat(key, plan, tweak)
-
-    def split_csv(self, data: bytes, grid: Grid, at_end: bool) -> Rows:
-        return Rows(data, grid, at_end)
 
     def blowfish(self, key: bytes) -> Blowfish:
         return Blowfish(key)

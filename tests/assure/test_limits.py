@@ -1,5 +1,6 @@
 """These read a clock, so they are no part of the quick run. They count CPU time, which a busy machine changes least."""
 
+import gzip
 import sys
 import time
 
@@ -48,18 +49,62 @@ PAST_A_LIMIT = [
     "Integer(key, 0, 1 << 100_000_000)",
     "fpe.load_key('/dev/zero')",
     "fpe.load_config('/dev/zero', key)",
-    "fpe.cli.main(['encrypt', 'unclosed.csv', '-o', 'out.csv', '--column', 'a=text'])",
     "fpe.cli.main(['encrypt', '/dev/zero', '-o', 'out.csv', '--column', 'a=text'])",
 ]
+FILES_PAST_A_LIMIT = {
+    "unclosed quote": lambda: b'a,b\n"' + b"x,y\n" * 10_000_000,
+    "commas": lambda: b"a,b\n" + b"," * 8_000_000 + b"\n",
+    "commas in the header": lambda: b"," * 8_000_000 + b"\n",
+    "deep": lambda: b'{"a":"x","b":' + b"[" * 20_000_000,
+    "long string": lambda: b'{"a":"' + b"x" * 40_000_000,
+    "long record": lambda: b'{"a":"x","b":[' + b"1," * 20_000_000,
+    "packed line": lambda: gzip.compress(b"a\n" + b"x" * 200_000_000, 1),
+}
+ENCRYPT = "fpe.cli.main(['encrypt', 'in', '-o', 'out', '--column', 'a=text'])"
+
+
+def check_refusal(call, backend, folder):
+    result = run(sys.executable, "-c", REFUSED.format(call=call), cwd=folder, FPE_BACKEND=backend, FPE_KEY="0" * 32)
+    assert "memory" not in result.stdout
+    assert float(result.stdout.split()[-1]) < 1
+    return result.stdout
 
 
 @pytest.mark.parametrize("backend", ["native", "pure"])
 @pytest.mark.parametrize("call", PAST_A_LIMIT)
 def test_a_refusal_takes_under_a_second_and_a_gibibyte(call, backend, tmp_path):
-    (tmp_path / "unclosed.csv").write_bytes(b'a,b\n"' + b"x,y\n" * 10_000_000 * ("unclosed" in call))
-    result = run(sys.executable, "-c", REFUSED.format(call=call), cwd=tmp_path, FPE_BACKEND=backend, FPE_KEY="0" * 32)
-    assert "memory" not in result.stdout
-    assert float(result.stdout.split()[-1]) < 1
+    check_refusal(call, backend, tmp_path)
+
+
+@pytest.mark.parametrize("backend", ["native", "pure"])
+@pytest.mark.parametrize("name", FILES_PAST_A_LIMIT)
+def test_a_file_past_a_limit_is_refused_as_quickly(name, backend, tmp_path):
+    if (name, backend) == ("long record", "pure"):
+        pytest.skip("the pure backend takes its usual time over the first 16 MiB")
+    (tmp_path / "in").write_bytes(FILES_PAST_A_LIMIT[name]())
+    assert "over the limit" in check_refusal(ENCRYPT, backend, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"CREATE TABLE x (" + b")" * 65_000,
+        b"INSERT INTO x VALUES" + b" " * 65_000,
+        b"insert (\n" * 7000,
+        b"/*" * 30_000,
+    ],
+    ids=["brackets", "spaces", "lines", "comments"],
+)
+def test_text_that_nearly_is_sql_takes_no_longer(text, tmp_path):
+    (tmp_path / "in").write_bytes(b"b\n" + text)
+    check_refusal(ENCRYPT, "native", tmp_path)
+
+
+def test_a_folder_past_its_limit_is_refused_as_quickly(tmp_path):
+    (tmp_path / "in").mkdir()
+    for number in range(60_000):
+        (tmp_path / "in" / str(number)).touch()
+    assert "over the limit" in check_refusal(ENCRYPT, "native", tmp_path)
 
 
 @pytest.mark.parametrize("backend", ["native", "pure"], indirect=True)

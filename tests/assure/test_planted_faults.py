@@ -57,9 +57,13 @@ FAULTS = {
     ),
     "an address's case left in its shape": ("native/formats/ascii.pyx", "word = lower_case(word)", "pass"),
     "a century's leap day missed": ("native/formats/objects.pyx", " + year // 400", ""),
+    "a surrogate pair of JSON read as two": ("native/files/escapes.pyx", ">> 10 != 0x36", ">> 10 != 0x35"),
+    "a tweak taken from the row for the item": ("native/files/spans.pyx", "spans[i].item if by_item else ", ""),
     # Both backends run these, so only the vectors and the models can tell.
     "an area of 666 in the SSN's plan": ("../fpe/formats/_fields.py", "range(667, 900)", "range(666, 899)"),
     "an IBAN's check read from its start": ("plans/checks.py", "rotation=4", "rotation=0"),
+    "a token left equal to a null marker": ("../fpe/_tables/changes.py", "while markers and", "while False and"),
+    "a missing path not noticed": ("../fpe/_tables/transform.py", "if name in paths.found or", "if True or"),
 }
 # The files most likely to catch one come first, since the run ends at the first failure.
 FILES = [
@@ -69,6 +73,7 @@ FILES = [
     "tests/ciphers/test_bps.py",
     "tests/ciphers/test_long_values.py",
     "tests/ciphers/test_known_answers.py",
+    "tests/tables",
     "tests",
 ]
 

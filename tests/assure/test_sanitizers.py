@@ -12,6 +12,8 @@ QUICK = [
     "tests/formats/test_fields.py",
     "tests/formats/test_ascii.py",
     "tests/formats/test_codecs.py",
+    "tests/formats/test_spellings.py",
+    "tests/core/test_texts.py",
 ]
 
 

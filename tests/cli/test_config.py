@@ -1,7 +1,7 @@
 import datetime
 
 import pytest
-from support.cli import KEY, config, scratch, write  # noqa: F401
+from support.cli import CARD, KEY, config, scratch, write  # noqa: F401
 
 import fpe
 from fpe import formats
@@ -54,9 +54,20 @@ def test_a_config_gives_each_column_its_cipher_with_its_fixed_tweak():
     assert list(ciphers) == ["a", "b", "c"]
     assert ciphers["a"].encrypt("4" + "1" * 15) == formats.CardNumber(KEY, 6, 4).encrypt("4" + "1" * 15, "é".encode())
     assert ciphers["b"].encrypt("123456") == fpe.FF3_1(KEY).encrypt("123456", bytes.fromhex("aabbccddeeff00"))
-    assert ciphers["c"].encrypt(day) == formats.Date(KEY, day.replace(1900, 1, 1), day.replace(2030, 12, 31)).encrypt(
-        day
-    )
+    dates = formats.Date(KEY, day.replace(1900, 1, 1), day.replace(2030, 12, 31))
+    assert ciphers["c"].encrypt(day, b"7") == dates.encrypt(day, b"7")
+
+
+@pytest.mark.parametrize("settings", ['format="card"', 'format="ff1"'])
+def test_a_column_with_a_tweak_column_warns_of_each_call_with_no_tweak(backend, settings):
+    config(pan=f'{settings}; tweak_column="id"', other='format="keep"')
+    (cipher,) = fpe.load_config("fpe.toml", KEY).values()
+    token = cipher.encrypt(CARD, b"7")
+    assert cipher.decrypt_many([token], tweaks=[7]) == cipher.decrypt_many([token], b"7") == [CARD]
+    for call in (lambda: cipher.decrypt(token), lambda: cipher.encrypt(CARD), lambda: cipher.decrypt_many([token])):
+        with pytest.warns(UserWarning, match="'pan' takes its tweaks from the column 'id'") as caught:
+            call()
+        assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize(
@@ -83,6 +94,10 @@ def test_a_config_gives_each_column_its_cipher_with_its_fixed_tweak():
         ('format="text"; tweak_hex="secret"', "not hex"),
         ('format="ff1"; radix=100', "no default alphabet"),
         ('format="text"; key="secret"', "must not hold the key"),
+        ('format="keep"; tweak="a"', "(keep) has no setting 'tweak'"),
+        ('format="text"; null="NA"', "null must be a list"),
+        ('format="text"; null=[" "]', "no space at its ends"),
+        ('email.format="email"', 'Put a path in quotes: [columns."a.email"]'),
         ("format=secret", "not valid TOML in UTF-8, at line 2"),
     ],
 )
@@ -100,6 +115,9 @@ def test_a_wrong_setting_is_named(settings, message):
         (b'[columns]\na = "card"', "a table for each column"),
         (b'[[columns]]\nformat = "card"', "a table for each column"),
         (b'[colums.a]\nformat = "card"', "Did you mean 'columns'?"),
+        (b'unlisted = "drop"', 'unlisted must be "keep" or "error"'),
+        (b'[tables.a]\nformat = "card"', "the table 'a' has no setting 'format'"),
+        (b'tables = ["a"]', "a table for each pattern"),
         (b"\xe9", "not valid TOML"),
         pytest.param(b"a = " + b"[" * 5000, "not valid TOML", id="deep"),
         pytest.param(b"#" * (4 << 20) + b"#", "4 MiB", id="large"),

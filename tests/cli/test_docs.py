@@ -27,12 +27,15 @@ def shell(lines):
     script = "\n".join(["unset FPE_KEY", f'fpe() {{ {shlex.quote(sys.executable)} -m fpe "$@"; }}', *lines])
     done = subprocess.run(["sh", "-exc", script], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
+    return done.stderr
 
 
 @needs_sh
 def test_the_manuals_commands_run_in_order_with_its_config():
-    write("fpe.toml", blocks("toml")[0])
-    shell(blocks("sh"))
+    for config in blocks("toml"):
+        write(config.split()[1], config)
+    said = shell(blocks("sh"))
+    assert blocks("text")[0] in said
     assert read("back.csv") == read("docs/customers.csv") != read("safe.csv")
 
 
@@ -45,7 +48,7 @@ def test_the_readme_shows_keygen_encrypt_and_decrypt_on_the_sample_file():
 
 
 def test_the_manual_names_every_flag_format_and_setting():
-    flags = set(re.findall(r"--[a-z][a-z-]+", run("rotate --help").out.decode()))
+    flags = set(re.findall(r"--[a-z][a-z-]+", (run("rotate --help").out + run("decrypt --help").out).decode()))
     settings = {name for entry in REGISTRY.values() for name in entry.settings}
     assert "--ragged" in flags
     assert [word for word in {*flags, *REGISTRY, *settings} if not re.search(f"`(-o FILE, )?{word}[ `]", MANUAL)] == []

@@ -27,7 +27,7 @@ from support.cli import (  # noqa: F401
 )
 
 import fpe
-from fpe.cli import output
+from fpe._tables import output
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits or modes")
 ROWS = 40_000  # several blocks
@@ -149,8 +149,8 @@ def test_an_output_is_replaced_only_with_force(kind, again):
 @pytest.mark.parametrize("has_links", [True, False])
 def test_an_output_that_appears_meanwhile_is_left_alone(monkeypatch, has_links):
     save("csv", [CARD])
-    finish = output._finish
-    monkeypatch.setattr(output, "_finish", lambda *arguments: (finish(*arguments), write("out.csv", "theirs")))
+    finish = output.finish
+    monkeypatch.setattr(output, "finish", lambda *arguments: (finish(*arguments), write("out.csv", "theirs")))
     fail(monkeypatch, "link", OSError(errno.EPERM, ""), lambda *_: not has_links)
     assert fpe.cli.main(["encrypt", "in.csv", "-o", "out.csv", "--column", "card=card"]) == 1
     assert files() == {"in.csv": read("in.csv"), "out.csv": b"theirs"}
@@ -201,3 +201,42 @@ def test_keys_and_plaintext_are_private_and_tokens_follow_the_umask(kind):
     finally:
         os.umask(mask)
     assert [mode("fpe.key"), mode(f"out.{kind}"), mode(f"back.{kind}")] == [0o600, 0o664, 0o600]
+
+
+@posix
+def test_standard_output_is_never_the_input():
+    save("csv", [CARD])
+    with open("in.csv", "ab") as file:
+        done = subprocess.run(
+            [*COMMAND, "encrypt", "in.csv", "-o", "-", "--column", "card=card"], stdout=file, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, b"inputs" in done.stderr, read("in.csv")) == (1, True, f"card\n{CARD}".encode())
+
+
+@posix
+@pytest.mark.parametrize("kind", ["csv"])
+def test_two_runs_with_force_take_turns_to_publish(monkeypatch, again):
+    """The second starts while the first is between its renames."""
+    jobs, replace = [], os.replace
+
+    def start_another(*paths):
+        replace(*paths)
+        if not jobs:
+            jobs.append(subprocess.Popen([*COMMAND, *again.replace("=card", "=text").split()]))
+            while jobs[0].poll() is None and len(list(Path().glob(".fpe-*.tmp"))) < 4:
+                time.sleep(0.01)
+            time.sleep(0.2)
+
+    monkeypatch.setattr(os, "replace", start_another)
+    succeed(again)
+    assert jobs[0].wait(60) == 0
+    assert "warning" not in succeed("decrypt out.csv -o back.csv")
+    assert read("back.csv") == read("in.csv")
+
+
+@posix
+def test_a_second_ctrl_c_does_not_cut_the_clean_up_short(monkeypatch, again):
+    before = files()
+    for name in ("fsync", "remove"):
+        fail(monkeypatch, name, None, lambda *_: signal.raise_signal(signal.SIGINT))
+    assert (fpe.cli.main(again.split()), files()) == (130, before)

@@ -71,7 +71,12 @@ def test_a_key_in_an_argument_is_refused_and_not_shown(words):
         ("in.csv -o out.csv", "no column is chosen"),
         ("in.csv -o out.csv --column card", "NAME=FORMAT"),
         ("in.csv -o out.csv --column card=crad", "Did you mean 'card'?"),
-        ("in.csv -o out.csv --column card=date", "--config"),
+        ("in.csv -o out.csv --column card=date", 'format = "date", with first and last in a file'),
+        ("in.csv -o out.csv --column card=nosuch", "keep, blank. A file for --config can also give"),
+        ("in.csv -o out.csv --format ff3", "with a tweak in a file, and pass it as --config with --header-line 0"),
+        ("in.csv -o out.csv --column card=keep", "no column is chosen"),
+        ("in.csv -o out.csv --column card=card --escape ab", "one sign"),
+        ("in.parquet -o out.parquet.gz --column card=card", "Name it .parquet"),
         ("in.csv -o out.csv --column card=card --column CARD=text", "chosen twice"),
         ("in.csv -o out.csv --column card=card --format card", "excludes"),
         ("in.csv -o out.csv --column n\udce4me=text", "not valid text"),
@@ -125,7 +130,11 @@ def test_csv_needs_no_extra_and_parquet_names_its_own():
 
 def test_a_list_goes_through_pipes_with_no_record_and_no_bar():
     before, result = files(), spawn("encrypt - --format card", f"{CARD}\n".encode())
-    assert result == (0, f"{card()}\n".encode(), "fpe: encrypted 1 column in 1 row.\n")
+    assert result == (
+        0,
+        f"{card()}\n".encode(),
+        "fpe: encrypted 1 column in 1 row.\nfpe: column '#1': 1 cell encrypted.\n",
+    )
     assert spawn("decrypt - -o - --format card", result.out).out == f"{CARD}\n".encode()
     assert spawn("encrypt - --format card", BAD_CARD.encode())[:2] == (1, b"")
     assert files() == before

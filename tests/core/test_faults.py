@@ -6,7 +6,7 @@ import pytest
 from support import KEY
 
 import fpe
-from fpe.cli.faults import word_fault
+from fpe._tables.faults import word_fault
 from fpe_core.faults import WORDINGS, Fault, fault_of
 
 

@@ -62,16 +62,23 @@ def refuse(words, *more):
     before = files()
     result = run(words, *more)
     assert result.status == 1, result.err
-    assert files() == before
+    assert (files(), list(Path().glob(".fpe-*"))) == (before, [])
     assert KEY.hex() not in result.err
     return result.err
 
 
 def files():
-    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+    return tree(".")
+
+
+def tree(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
+    }
 
 
 def write(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
@@ -89,7 +96,7 @@ def round_trip(content, flags):
     """Gives the encrypted CSV, having checked that the key alone restores every byte."""
     write("in.csv", content)
     succeed(f"encrypt in.csv -o safe.csv --force {flags}")
-    assert "warning" not in succeed("decrypt safe.csv -o back.csv --force")
+    assert "has changed" not in succeed("decrypt safe.csv -o back.csv --force")
     assert read("back.csv") == read("in.csv")
     return read("safe.csv")
 

@@ -6,6 +6,7 @@ import os
 import struct
 import tempfile
 import unicodedata
+import warnings
 from pathlib import Path
 from unittest import mock
 
@@ -16,11 +17,13 @@ import fpe
 import fpe.cli
 import fpe_core
 from fpe import formats
-from fpe.cli import csv_files
+from fpe._tables import blocks
 from fpe_core._native import NativeBackend
-from fpe_core.csv import Grid
 from fpe_core.faults import or_raise
+from fpe_core.files.csv import Grid
+from fpe_core.files.escapes import Syntax
 from fpe_core.pure import PureBackend
+from support.scans import root_of, scan_csv, scan_json, scan_json_cells
 
 KEY = bytes(range(16))
 PURE = PureBackend()
@@ -208,7 +211,18 @@ CSV_PARTS = [
     b"\xe9",
     b"\0",
 ]
-CSV_PARTS += [b"abcd", b"123456", "Zoë語".encode(), b'"wx,yz"', b"a,b\n", b"sep=;\n", b"\xef\xbb\xbf"]
+CSV_PARTS += [
+    b"abcd",
+    b"123456",
+    "Zoë語".encode(),
+    b'"wx,yz"',
+    b"a,b\n",
+    b"sep=;\n",
+    b"\xef\xbb\xbf",
+    b"\\",
+    b"\\N",
+    "§".encode(),
+]
 
 
 def run_command(*arguments):
@@ -219,13 +233,10 @@ def run_command(*arguments):
 def csv(source):
     data = source.spoil(b"".join(source.pick(CSV_PARTS) for _ in range(source.below(40))))
     positions = tuple(sorted({source.below(3), source.below(3)}))
-    grid, at_end = Grid(source.pick([b",", b",", b"\t", b""]), source.below(4), positions), source.below(2)
-    seen = []
-    for rows in (backend.split_csv(data, grid, at_end) for backend in (KERNELS[0], PURE)):
-        tokens = [[cell and (cell[::-1] + '"é')[: len(data) % 7] for cell in column] for column in rows.columns]
-        seen.append((rows.used, rows.count, rows.lines, rows.flaw, rows.columns, rows.join(tokens)))
-        same(rows.join(rows.columns), data[: rows.used])
-    same(*seen)
+    syntax = Syntax(source.pick([b",", b",", b"\t", b"", "§".encode()]), source.pick([b"", b"\\"]))
+    grid, at_end = Grid(syntax, source.below(4), positions, source.below(2), (b"\\N",)), source.below(2)
+    arguments = data, grid, at_end, lambda cell: (cell[::-1] + '"é')[: len(data) % 7] or None
+    same(*(scan_csv(backend, *arguments) for backend in (KERNELS[0], PURE)))
     if source.below(8) != 7:
         return
 
@@ -233,7 +244,7 @@ def csv(source):
     if source.below(4) == 3:
         data = data.decode("utf-8", "ignore").encode(source.pick(["utf-16", "utf-16-be"]))
     flags = ["--column", "a=text", "--on-invalid", "keep", *source.pick([[], ["--ragged"]])]
-    with tempfile.TemporaryDirectory() as folder, mock.patch.object(csv_files, "BLOCK_SIZE", 1 + source.below(64)):
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(blocks, "BLOCK_SIZE", 1 + source.below(64)):
         plain, safe, back = (Path(folder, name) for name in ("plain.csv", "safe.csv", "back.csv"))
         plain.write_bytes(data)
         if run_command("encrypt", plain, "-o", safe, *flags) == 0:
@@ -241,8 +252,34 @@ def csv(source):
             same(back.read_bytes(), data)
 
 
+JSON_PARTS = [
+    b'{"a":',
+    b'{"b":',
+    b',"a":',
+    b"[",
+    b"]",
+    b"}",
+    b"}\n",
+    b",",
+    b"null",
+    b"-12.5e3",
+    b"true",
+    b'"',
+    b" \r\n",
+]
+JSON_PARTS += [b'"Zo\\u00eb\\n"', b'"\\ud83d\\ude00"', '"語"'.encode(), b'"{\\"a\\":1}"', b"\\"]
+
+
+def json(source):
+    data = source.spoil(b"".join(source.pick(JSON_PARTS) for _ in range(source.below(40))))
+    root, state, choice = root_of(["a"], ["b.a"], ["b.b"]), source.below(4), source.below(2)
+    cells = [cell.decode("utf-8", "surrogateescape") or None for cell in data.split(b"\n")]
+    same(*(scan_json(backend, data, root, state, choice, str.upper) for backend in (KERNELS[0], PURE)))
+    same(*(scan_json_cells(backend, cells, root, choice, str.upper) for backend in (KERNELS[0], PURE)))
+
+
 NAMES = "keep_first keep_last keep_domain low high first last mask alphabet radix allow_small_domain block_cipher"
-NAMES += " tweak tweak_hex tweak_column on_invalid date_format format key columns"
+NAMES += " tweak tweak_hex tweak_column on_invalid date_format format key columns null"
 SETTINGS = """0 4 -1 36 70000 9999999999999999999999 true 1.5 [] {} 1900-01-01 2020-12-31T10:00:00 '' 'keep' '%d/%m/%Y'
 '%-d%m%Y' '%b{%d}%Y' 'AA-99\\' '0123456789' '00112233445566' '0011223344556677' 'blowfish' 'é'"""
 TABLES = [
@@ -268,7 +305,8 @@ def config(source):
     if isinstance(loaded[0], tuple):
         assert issubclass(loaded[0][0], fpe.FPEError), loaded[0]
         return same(*loaded)
-    same(*([outcome(cipher.encrypt, "4111111111111111") for cipher in ciphers.values()] for ciphers in loaded))
+    with warnings.catch_warnings(action="ignore"):  # of a tweak column
+        same(*([outcome(cipher.encrypt, "4111111111111111") for cipher in ciphers.values()] for ciphers in loaded))
 
 
-TARGETS = {target.__name__: target for target in (alphabets, columns, text_formats, csv, config)}
+TARGETS = {target.__name__: target for target in (alphabets, columns, text_formats, csv, json, config)}

@@ -52,6 +52,13 @@ cdef class OutputChunk:
         self.list_buffer(self.add_allocation(size))
         return self.shared.buffers[self.shared.buffer_count - 1]
 
+    cdef int adopt_buffer(self, void* memory) except -1:
+        """Takes memory from malloc, unless it raises."""
+        free(self.add_buffer(0))
+        self.shared.allocations[self.shared.allocation_count - 1] = memory
+        self.shared.buffers[self.shared.buffer_count - 1] = memory
+        return 0
+
     cdef void* resize_last_buffer(self, size_t size) except NULL:
         cdef void** allocation = self.shared.allocations + self.shared.allocation_count - 1
         allocation[0] = resize(allocation[0], size)

@@ -1,0 +1,159 @@
+"""How an output was made: beside a text file, in a Parquet file's metadata, or in a folder's root. None is secret."""
+
+import hmac
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import tomli_w
+
+from fpe_core.errors import FPEError
+
+from .._config import LONGEST_FILE, ColumnSpec, parse_column, parse_toml
+from .._keys import join_fields
+from .names import fold
+from .table import Facts
+
+VERSION = 2
+SUFFIX = ".fpe.toml"  # a folder's record has just this name
+LONGEST_RECORD = 1 << 25  # of a folder
+_KINDS = ("csv", "json", "parquet")
+_HEADING = "# How fpe made this table. Keep the two together, and do not edit this. It holds no key.\n"
+_DAMAGED = "the record is damaged. Use the one that was written with the file."
+
+
+@dataclass(frozen=True, repr=False)
+class Record:
+    """Of one table."""
+
+    columns: list[ColumnSpec]
+    kind: str = ""
+    facts: Facts | None = None
+    is_doubtful: bool = False  # it was made from a file that had changed since its own record
+    folders: Sequence[str] = ()  # in which a folder's record lists it
+
+    @property
+    def has_tokens(self) -> bool:
+        return any(spec.has_cipher for spec in self.columns)
+
+
+def read_beside(path: str) -> bytes | None:
+    return read_record_file(path + SUFFIX) if path != "-" and os.path.exists(path + SUFFIX) else None
+
+
+def read_record_file(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(LONGEST_RECORD + 1)
+
+
+def parse_record(data: bytes) -> dict[str, Any]:
+    return parse_toml(data, "the record", LONGEST_RECORD)
+
+
+def show_record(data: bytes) -> str:
+    """Unchecked, since that takes the key."""
+    document = parse_record(data)
+    try:
+        return tomli_w.dumps(document)
+    except (ValueError, RecursionError):
+        raise FPEError(_DAMAGED) from None
+
+
+def write_record(key: bytes, record: Record) -> bytes:
+    """In the oldest version that can say it, so that older releases open what they can."""
+    body = {**_about_file(record), "columns": _settings(record)}
+    return _seal(key, 1 if _fits_version_1(record) else VERSION, body, LONGEST_FILE)
+
+
+def write_folder_record(key: bytes, records: Mapping[str, Record]) -> bytes:
+    """Files that have the same columns share them."""
+    groups: dict[str, dict[str, Any]] = {}
+    for name, record in records.items():
+        group = groups.setdefault(repr(_settings(record)), {"columns": _settings(record), "files": {}})
+        group["files"][name] = _about_file(record)
+    return _seal(key, VERSION, {"groups": list(groups.values())}, LONGEST_RECORD)
+
+
+def verify_record(document: Mapping[str, Any], key: bytes) -> Record | dict[str, Record]:
+    """A folder's has one for each file."""
+    version, check = document.get("version"), document.get("check")
+    if isinstance(version, int) and VERSION < version < 1 << 63:
+        raise FPEError(
+            f"the record has format version {version}, and this release reads {VERSION}. Upgrade fpe-toolkit."
+        )
+    try:
+        expected = _check_value(key, {name: value for name, value in document.items() if name != "check"})
+    except (ValueError, RecursionError):
+        raise FPEError(_DAMAGED) from None
+    if not (isinstance(check, str) and hmac.compare_digest(expected.encode(), check.encode())):
+        raise FPEError(
+            "the record's check value does not match: this is the wrong key, or the record was edited. "
+            "Use the key and the record that the file was encrypted with."
+        )
+    if "groups" not in document:
+        return _record(_specs(document), document)
+    groups = [(_specs(group), group["files"]) for group in document["groups"]]
+    return {
+        name: replace(_record(specs, about), folders=name.split("/")[:-1])
+        for specs, files in groups
+        for name, about in files.items()
+    }
+
+
+def merge_records(records: list[Record]) -> Record:
+    """For a file that came from some table of a folder, under another name."""
+    specs: dict[str, ColumnSpec] = {}
+    for spec in (spec for record in records for spec in record.columns):
+        if specs.setdefault(fold(spec.name), spec).settings != spec.settings:
+            raise FPEError(
+                f"the folder's record does not list this file, and its tables differ in column {spec.name!r}. "
+                "Give the file the name that it had, or name that table with --record FOLDER/FILE."
+            )
+    return Record(list(specs.values()), is_doubtful=any(record.is_doubtful for record in records))
+
+
+def _specs(table: Mapping[str, Any]) -> list[ColumnSpec]:
+    return [parse_column(name, settings, {}) for name, settings in table["columns"].items()]
+
+
+def _record(specs: list[ColumnSpec], about: Mapping[str, Any]) -> Record:
+    kind = next((kind for kind in _KINDS if kind in about), "parquet")  # version 1 says nothing of Parquet
+    return Record(specs, kind, about.get(kind, {}), about.get("doubtful", False))
+
+
+def _about_file(record: Record) -> dict[str, Any]:
+    return {**({"doubtful": True} if record.is_doubtful else {}), record.kind: record.facts}
+
+
+def _settings(record: Record) -> dict[str, Any]:
+    return {spec.name: spec.settings for spec in record.columns}
+
+
+def _fits_version_1(record: Record) -> bool:
+    facts = record.facts or {}
+    return (
+        record.kind == "csv"
+        and not record.is_doubtful
+        and not facts.keys() & {"escape", "plain_encoding"}
+        and facts["delimiter"] in ("", ",", ";", "\t", "|")
+        and facts["encoding"] in ("utf-8", "utf-16-le", "utf-16-be", "windows-1252", "latin-1")
+        and all(spec.has_cipher and not spec.null for spec in record.columns)
+    )
+
+
+def _seal(key: bytes, version: int, body: Mapping[str, Any], limit: int) -> bytes:
+    document = {"version": version, "check": _check_value(key, {"version": version, **body}), **body}
+    record = (_HEADING + tomli_w.dumps(document)).encode()
+    if len(record) > limit:  # it could not be read
+        raise FPEError(
+            f"the output's record is over the limit of {limit >> 20} MiB. Use shorter settings or fewer files."
+        )
+    return record
+
+
+def _check_value(key: bytes, body: Mapping[str, Any]) -> str:
+    """It binds the key's size, since HMAC pads a key with zeros."""
+    text = json.dumps(body, sort_keys=True, separators=(",", ":"), default=lambda date: date.isoformat())
+    return hmac.digest(key, join_fields("fpe-toolkit record 1", len(key), text), "sha256").hex()

@@ -1,0 +1,76 @@
+"""Runs a job over a table's batches, on several threads, and checks that every chosen column was there."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from fpe_core.errors import FPEError
+
+from .names import missing_column
+from .paths import Paths
+from .table import Batch, Table
+from .work import Work
+
+_MOST_THREADS = 8  # one thread reads for them all, and each holds a batch
+
+
+def transform(table: Table, paths: Paths, work: Work) -> None:
+    """Leaves the table ready for `commit`."""
+    batches = table.batches(paths)
+    for batch in batches:  # the first alone: most files have no other, and a wrong name is found before any output
+        changed = work.run(batch)
+        paths.report.rows += batch.rows
+        if paths.has_met_all:
+            _check_found(paths, table.kind, excused=set(paths.in_cells))
+        table.write(batch, changed)
+        break
+    _run_rest(table, batches, paths, work)
+    # A path into cells that are all empty has left nothing in clear, and counts as present.
+    paths.found.update(path for path, has_text in paths.in_cells.items() if not has_text)
+    if not (paths.report.rows or paths.header) and paths.needs_all:
+        paths.found.update(paths.names)
+    _check_found(paths, table.kind, excused=set())
+
+
+def _run_rest(table: Table, batches: Iterator[Batch], paths: Paths, work: Work) -> None:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(cores, _MOST_THREADS)
+    pending: deque[tuple[Batch, Future[Any]]] = deque()
+
+    def write_until(left: int) -> None:
+        while len(pending) > left:
+            batch, future = pending.popleft()
+            table.write(batch, future.result())
+            paths.report.rows += batch.rows
+
+    pool = ThreadPoolExecutor(threads, "fpe")
+    try:
+        while True:
+            try:
+                batch = next(batches, None)
+            except FPEError:
+                for _, future in pending:  # the first fault of the file is the one to report
+                    future.result()
+                raise
+            if batch is None:
+                return write_until(0)
+            pending.append((batch, pool.submit(work.run, batch)))
+            write_until(threads)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _check_found(paths: Paths, kind: str, excused: set[str]) -> None:
+    if not paths.needs_all or not (paths.report.rows or paths.header):
+        return
+    for name in paths.needed:
+        if name in paths.found or name in excused:
+            continue
+        if kind == "json" or name in paths.in_cells:
+            raise FPEError(
+                f"no row has the path {name!r}. Check it: a dot goes into an object, and [] into each item of a list."
+                + paths.advice_for(name)
+            )
+        raise missing_column(name, paths.header, paths.advice_for(name))

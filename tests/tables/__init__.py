@@ -1,0 +1,1 @@
+"""The tests of fpe._tables, most of them through the command."""
