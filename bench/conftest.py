@@ -8,7 +8,7 @@ import pytest
 import report
 
 SECONDS = 0.15  # for each measurement in each pass
-ONCE_A_PASS = ("csv large", "csv script", "parquet large", "parquet copy")  # each takes seconds
+WHOLE_PROCESSES = (" large", " small", " peer")  # the ends of the names of runs that take seconds
 BRIEF = 0.03  # seconds: a run this short is also timed in turns with the others
 SECONDS_IN_TURNS = 40  # after each pass
 RESULTS = report.Results()
@@ -18,7 +18,7 @@ BRIEF_RUNS = {}
 def pytest_addoption(parser):
     parser.addoption("--docs", type=Path, help="the docs folder, to rewrite its tables and plots")
     parser.addoption("--blocks", type=int, default=20_000, help="in the Blowfish trial; the full one has 2500000")
-    parser.addoption("--file-rows", type=int, default=5_000_000, help="for the command; a multiple of 100000")
+    parser.addoption("--file-rows", type=int, default=3_000_000, help="for the command; a multiple of 1000000")
 
 
 @pytest.fixture(scope="session", autouse=True, params=range(3), ids="pass{}".format)
@@ -68,7 +68,7 @@ def measure(benchmark):
     def run(name, call, count, is_right):
         kept = []  # so that freeing a result is timed for neither side
         rounds = 1
-        if name not in ONCE_A_PASS:
+        if not name.endswith(WHOLE_PROCESSES):
             start = time.perf_counter()
             kept.append(call())
             rounds = min(max(int(SECONDS / (time.perf_counter() - start)), 3), 500)

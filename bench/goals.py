@@ -90,8 +90,9 @@ GOALS = {
         ],
     ],
     "The command": [
-        Goal("CSV", "csv large", "csv script", "a script of `csv` and fastfpe", 10),
-        Goal("Parquet", "parquet large", "parquet copy", "`read_table` and `write_table`", 1.5, is_cost=True),
+        Goal("CSV", "csv large", "csv peer", "DuckDB's plain copy", 2.5, is_cost=True),
+        Goal("JSON Lines", "jsonl large", "jsonl peer", "a script of `json` and fastfpe", 8),
+        Goal("Parquet", "parquet large", "parquet peer", "`read_table` and `write_table`", 2),
     ],
     "Blowfish": [
         Goal("the pure twin", "blowfish pure", "blowfish textbook", "the textbook version"),
