@@ -43,7 +43,7 @@ _FIRST_SQL = rb"""
     (?:\s++ | --[^\n]*+ | /\*(?:[^*]++|\*(?!/))*+\*/)*+
     (?: (?:INSERT|REPLACE|MERGE)\s++INTO\s++%b\s*+(?:\(|VALUES|SELECT|SET|USING) | UPDATE\s++%b\s++SET\s++%b\s*+=
       | (?:BEGIN|START)(?:\s++TRANSACTION)?\s*+;[ \r]*+$ | \\(?:connect|restrict|set)\s
-      | (?:SET|PRAGMA|USE|SELECT|DELETE\s++FROM|TRUNCATE|LOCK\s++TABLES
+      | (?:(?-i:SET|USE|SELECT)|PRAGMA|DELETE\s++FROM|TRUNCATE|LOCK\s++TABLES
           |(?:CREATE|DROP|ALTER)\s++(?:TABLE|SCHEMA|DATABASE|VIEW|INDEX|SEQUENCE|EXTENSION|TYPE))
         \s[^\n;,]++;[ \r]*+$ )
 """ % (_NAME, _NAME, _NAME)
@@ -75,7 +75,7 @@ def refuse_binary(text: bytes, delimiter: str) -> None:
 
 def refuse_other_text(text: bytes) -> None:
     text = text[:HEAD_SIZE]
-    if re.match(rb"\s*<(?:\?xml|!doctype|html|table)\b", text, re.IGNORECASE):
+    if re.match(rb"\s*<(?:\?xml|!doctype|html|table)\b(?!>[,;\t|])", text, re.IGNORECASE):
         raise NotATable("XML or HTML", _EXPORT)
     if (remarks := re.match(_REMARKS, text, re.DOTALL)) and re.match(rb'(?:\[\s*)?\{\s*"', text[remarks.end() :]):
         raise NotATable("JSON after a comment", "Remove the comment.")
@@ -100,9 +100,9 @@ def is_json(text: bytes) -> bool:
     text = text[:HEAD_SIZE].lstrip()
     if not re.match(rb"""(?:\[\s*)?\{\s*(?:["'}]|\w+\s*:|\Z)|\[\s*(?:[\["\]]|\Z)|\[[ \t]*[\r\n]""", text):
         return bool(re.match(rb"\[[-\d][^\]\r\n]*(?:\]\s*(?:\[|\Z)|\Z)", text))
-    line = text.partition(b"\n")[0].decode("utf-8", "replace")
+    line = text.splitlines()[0].decode("utf-8", "replace")
     try:
         rest = line[json.JSONDecoder().raw_decode(line)[1] :]
     except (ValueError, RecursionError):
         return True
-    return not re.match(r" *[\t;|] *[^\s{\[]", rest) and not re.match(r'\["[^"]*"\],\["', line)
+    return not re.match(r" *[,;\t|] *[^\s{]", rest)

@@ -92,6 +92,10 @@ def test_what_is_no_table_is_refused_by_name_whatever_the_flags(name, flags):
     [
         ("[id],[card]\n1,%\n", "--column [card]=card"),
         ('["id"],["card"]\n1,%\n', '--column ["card"]=card'),
+        ("{}|[x]|card\r1|2|%\r", ""),
+        ("[],card\n1,%\n", ""),
+        ("<table>,card\n1,%\n", ""),
+        ("Use case;\nid;card\n1;%\n", ""),
         ("{id},card\n1,%\n", ""),
         ("ORCID,card\n1\0,%\n", ""),
         ("Update Date,Set,card\n1,2,%\n", ""),
