@@ -40,9 +40,13 @@ def check_on_invalid(on_invalid: object) -> None:
         raise ValueError("on_invalid must be 'raise', 'null' or 'keep'.")
 
 
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _thread_limit(threads: object) -> int:
     if threads is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return available_cores()
     limit = require_int(threads, "threads")
     if limit < 1:
         raise ValueError("threads must be at least 1, or None to use the available cores.")

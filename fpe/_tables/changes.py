@@ -62,8 +62,9 @@ class Side:
 
     def _find_markers(self, cells: Any) -> Indices:
         """Integers and dates have those that the markers spell, so that their tokens join with those in text."""
-        found: Indices = cells.find(self.spec.null)
-        if isinstance(self.spelling, Spelling) and not cells.is_text:
+        if cells.is_text or not isinstance(self.spelling, Spelling):
+            found: Indices = cells.find(self.spec.null)
+        else:
             found = cells.find_numbers([n for n in map(self.spelling.read_text, self.spec.null) if isinstance(n, int)])
         return found
 
@@ -133,8 +134,9 @@ class Change:
         if not self.old:
             return self.new.run(plain.cells, tweaks, decrypt=False, policy=policy)
         kept = plain.invalid if self.old.spec.on_invalid == "keep" else indices()
+        decrypted = plain.cells.put(kept, None) if kept else plain.cells
         try:
-            tokens = self.new.run(plain.cells.put(kept, None), tweaks, decrypt=False, policy="raise")
+            tokens = self.new.run(decrypted, tweaks, decrypt=False, policy="raise")
         except BadCell as bad:
             raise BadCell(bad.index, f"the new format refuses the decrypted value: {bad.cause}") from None
         if not kept:

@@ -34,7 +34,7 @@ _CHANGED = (
 )
 
 
-class Outcome(NamedTuple):
+class TableResult(NamedTuple):
     record: Record  # of the output
     paths: Paths
     folders: list[str]  # with the new names of partitions
@@ -49,7 +49,7 @@ class TableRun:
     in_folder: bool = False
     folders: Sequence[str] = ()  # in which it lies, inside the input
 
-    def run(self, source: Input, output: Output, report: Report) -> Outcome:
+    def run(self, source: Input, output: Output, report: Report) -> TableResult:
         """What it did is in the report of its `paths`, and not yet in `report`."""
         try:
             return self._attempt(source, output, report, writes_utf8=False)
@@ -58,7 +58,7 @@ class TableRun:
             output.file.truncate()
             return self._attempt(source, output, report, writes_utf8=True)
 
-    def _attempt(self, source: Input, output: Output, whole: Report, *, writes_utf8: bool) -> Outcome:
+    def _attempt(self, source: Input, output: Output, whole: Report, *, writes_utf8: bool) -> TableResult:
         request, report = self.request, Report(whole.advance)
         with closing(self._open(source, output, report, writes_utf8)) as table:
             record = self._recall(table, source)
@@ -87,7 +87,7 @@ class TableRun:
                 return write_record(request.output_key, made) if is_wanted and has_place else None
 
             table.commit(seal)
-        return Outcome(made, paths, folders)
+        return TableResult(made, paths, folders)
 
     def _change_partitions(self, record: Record | None, paths: Paths) -> tuple[list[str], Constants]:
         """A part of a folder that is decrypted alone still needs the partitions above it, which may be its tweaks."""

@@ -62,7 +62,7 @@ class Search:
                 check_unchosen(shape, names, self.paths.names)
                 return replace(shape.header, may_be_values=shape.may_lack_header)
         header = _choose(found)
-        if self._hides:
+        if self.paths.hides:
             refuse_false_header(header.cells, has_tail=bool({*header.tails} & {*header.matches(wanted).values()}))
         if self.line == 0:
             return Header(header.delimiter, 0, [""] * len(header.cells), start)
@@ -71,15 +71,11 @@ class Search:
             _refuse_rivals(header, found, wanted)
             if names_present(seen, others, report):
                 raise FPEError(_SCATTERED)
-        elif self.in_folder and not wanted and self._hides:
+        elif self.in_folder and not wanted and self.paths.hides:
             if names_present([row for rows in splits for row in rows], others, report):
                 raise FPEError("the chosen names are on another line than --header-line. Leave that flag out.")
             check_unchosen(Shape(header, [], is_first=True), names, self.paths.names)
         return header
-
-    @property
-    def _hides(self) -> bool:
-        return any(change.hides for change in self.paths.changes.values())
 
     def _judge_shape(self, splits: list[list[Header]], named: list[Header]) -> Shape:
         shape = best_shape(splits)
@@ -106,7 +102,7 @@ class Search:
     def _rows(self, data: bytes, start: int, delimiter: str, at_end: bool) -> tuple[list[Header], bool]:
         """Those that are not blank, and whether there are enough."""
         rows, cells = [], 0
-        is_sure = self.is_table and not (self.in_folder and self._hides)
+        is_sure = self.is_table and not (self.in_folder and self.paths.hides)
         most = self.line if self.line and is_sure else _MOST_TITLE_ROWS + (self.line or 0)
         for count, row in enumerate(top_rows(data, start, Syntax(encode(delimiter), encode(self.escape)), at_end), 1):
             rows += [row] if row.filled else []

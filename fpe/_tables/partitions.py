@@ -36,8 +36,7 @@ def change_partitions(folders: Sequence[str], paths: Paths) -> tuple[list[str], 
     for depth, folder in enumerate(folders):
         name, equals, text = folder.partition("=")
         if name and equals:
-            column = fold(_unquote(name))
-            node = Node.whole(paths, _unquote(name), [path for path in paths.names if fold(path) == column])
+            node = paths.outside_rows(_unquote(name))
             paths.meet(node)
             if node.is_read:
                 value = None if text in ("", _NULL) else _unquote(text)

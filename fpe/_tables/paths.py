@@ -125,6 +125,7 @@ class Paths:
         self.tweaks = {side.spec.tweak_column for change in changes.values() for side in change.sides} - {None}
         self.names = list(dict.fromkeys([*changes, *sorted(filter(None, self.tweaks))]))
         self.needs_all = needs_all  # otherwise the table may lack any of them
+        self.hides = any(change.hides for change in changes.values())
         self.found: set[str] = set()
         self.in_cells: dict[str, bool] = {}  # those that lead into cells of JSON, and whether such a cell has any text
         self.has_met_all = False  # but for those
@@ -143,6 +144,10 @@ class Paths:
     def root(self) -> Node:
         """Of a table whose rows name their own fields."""
         return Node(self, "", [_Trail(name, parts_of(name)) for name in self.names])
+
+    def outside_rows(self, name: str) -> Node:
+        """A column that is in no row, such as a partition."""
+        return Node.whole(self, name, [path for path in self.names if fold(path) == fold(name)])
 
     def columns(self, header: Sequence[str]) -> list[Node]:
         """A node for each column. A column that has a whole path as its name takes that path for itself."""

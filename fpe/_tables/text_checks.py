@@ -23,7 +23,7 @@ _MIXED = (
 class TextChecks:
     def __init__(self, source: TextSource, paths: Paths) -> None:
         self._source, self._report = source, paths.report
-        self._hides = any(change.hides for change in paths.changes.values())
+        self._hides = paths.hides
         # A record's Windows-1252 may itself be a guess, on which only its own columns were checked.
         self._is_recorded = source.recorded.get("encoding") == WINDOWS
         self.is_guess = "encoding" not in source.flags and (self._hides or not self._is_recorded)

@@ -1,6 +1,5 @@
 """Runs a job over a table's batches, on several threads, and checks that every chosen column was there."""
 
-import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,6 +7,7 @@ from typing import Any
 
 from fpe_core.errors import FPEError
 
+from .._columns import available_cores
 from .names import missing_column
 from .paths import Paths
 from .table import Batch, Table
@@ -35,8 +35,7 @@ def transform(table: Table, paths: Paths, work: Work) -> None:
 
 
 def _run_rest(table: Table, batches: Iterator[Batch], paths: Paths, work: Work) -> None:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, _MOST_THREADS)
+    threads = min(available_cores(), _MOST_THREADS)
     pending: deque[tuple[Batch, Future[Any]]] = deque()
 
     def write_until(left: int) -> None:

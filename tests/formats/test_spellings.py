@@ -62,7 +62,7 @@ def misspelt(rng, cells):
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_dates_in_any_pattern_agree_with_the_pure_backend(native, seed):
+def test_dates_in_any_pattern_agree_with_the_pure_backend(kernel, seed):
     rng = random.Random(seed)
     spelling = random_spelling(rng)
     first = rng.choice([1, rng.randrange(1, 2_000_000)])
@@ -102,7 +102,7 @@ def test_just_the_days_of_the_calendar_are_taken_and_spelt_as_arrow_spells_them(
 
 
 @pytest.mark.parametrize(("low", "high"), WORD_BOUNDS + WIDER_BOUNDS)
-def test_integers_agree_with_the_pure_backend(native, rng, low, high):
+def test_integers_agree_with_the_pure_backend(kernel, rng, low, high):
     format, spelling = formats.Integer(KEY, low, high), IntegerSpelling()
     ciphers = both("Integer", {"low": low, "high": high}, spelling)
     edges = [

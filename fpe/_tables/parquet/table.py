@@ -6,8 +6,7 @@ from typing import Any, BinaryIO
 
 from fpe_core.errors import FPEError
 
-from ..names import fold
-from ..paths import Node, Paths
+from ..paths import Paths
 from ..report import Report
 from ..table import Batch, Facts, Part
 from .arrow import pa
@@ -132,7 +131,7 @@ class ParquetTable:
 
 def _meet_ranges(entries: list[Entry], paths: Paths) -> None:
     for name in {name for key, value in entries if key == PANDAS for name in range_names(value or b"")}:
-        node = Node.whole(paths, name, [path for path in paths.names if fold(path) == fold(name)])
+        node = paths.outside_rows(name)
         if node.is_read and not any(change.old for change in node.changes):
             raise FPEError(
                 f"{name!r} is pandas' index, which this file has as a range in its metadata. Write the file again "
